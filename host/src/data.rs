@@ -30,8 +30,8 @@ use roles::Table;
 pub struct Dataset {
     pub name: String,
     pub features: Vec<String>,
-    /// n x d, after any rounding and scaling.
-    pub values: Vec<f64>,
+    /// Each feature's values, after any rounding and scaling.
+    pub columns: Vec<Vec<f64>>,
     /// For each feature: what scaling subtracted, and what it divided by.
     pub units: Vec<(f64, f64)>,
     /// The total score, or the mean of the features before scaling: it orders the clusters.
@@ -52,10 +52,10 @@ struct Ids {
     rows: Vec<u32>,
 }
 
-/// The features before scaling, n x d.
+/// The features before scaling.
 struct Measured {
     names: Vec<String>,
-    values: Vec<f64>,
+    columns: Vec<Vec<f64>>,
 }
 
 impl Dataset {
@@ -101,7 +101,7 @@ impl Dataset {
         Ok(Self {
             name: spec.name.clone(),
             features: measured.names,
-            values: measured.values,
+            columns: measured.columns,
             units,
             scores,
             responses,
@@ -122,10 +122,6 @@ impl Dataset {
         self.features.len()
     }
 
-    pub fn row(&self, row: usize) -> &[f64] {
-        &self.values[row * self.d()..][..self.d()]
-    }
-
     /// The id of a row; its number in the file if there is no id column.
     pub fn id(&self, row: usize) -> String {
         let place = self.ids.rows[row] as usize;
@@ -139,7 +135,7 @@ impl Dataset {
     pub fn hash(&self) -> String {
         let mut hash = crate::hashing::Hash::new();
         hash.value(&(&self.features, self.reference.as_ref().map(|r| (&r.groups, r.ordered))));
-        hash.numbers(&self.values)
+        hash.by_row(&self.columns)
             .numbers(&self.scores)
             .numbers(self.criterion.as_deref().unwrap_or_default());
         for labels in self
@@ -167,15 +163,15 @@ fn keep<T: Copy>(values: &mut Vec<T>, rows: &[u32]) {
 
 impl Measured {
     fn row_means(&self) -> Vec<f64> {
-        match self.names.len() {
-            1 => self.values.clone(),
-            d => self
-                .values
-                .par_chunks(d)
-                .with_min_len(4096)
-                .map(|row| row.iter().sum::<f64>() / d as f64)
-                .collect(),
-        }
+        const BLOCK: usize = 4096;
+        let mut means = vec![0.0; self.columns[0].len()];
+        means.par_chunks_mut(BLOCK).enumerate().for_each(|(block, sums)| {
+            for column in &self.columns {
+                sums.iter_mut().zip(&column[block * BLOCK..]).for_each(|(sum, x)| *sum += x);
+            }
+            sums.iter_mut().for_each(|sum| *sum /= self.columns.len() as f64);
+        });
+        means
     }
 
     /// Rounds the features to multiples of `step`, and gives the rows' scores after that.
@@ -183,10 +179,11 @@ impl Measured {
         if !(step.is_normal() && step > 1.0 / crate::limits::MAGNITUDE) {
             bail!("--round takes a step above 0, such as 0.1");
         }
-        self.values
+        self.columns
             .iter_mut()
+            .flatten()
             .for_each(|x| *x = twelve_digits(twelve_digits(*x / step).round() * step) + 0.0);
-        Ok(if self.names.len() == 1 { self.values.clone() } else { scores })
+        Ok(if self.names.len() == 1 { self.columns[0].clone() } else { scores })
     }
 }
 

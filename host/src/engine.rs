@@ -11,6 +11,7 @@ mod plan;
 mod probe;
 mod ranking;
 mod selection;
+mod sorting;
 mod streamed;
 
 pub use candidates::cluster;

@@ -1,6 +1,10 @@
 //! Content hashes, for snapshots, seeds and the cache.
 
+use rayon::prelude::*;
 use serde::Serialize;
+
+/// The bytes from which hashing is worth several threads.
+const LARGE: usize = 1 << 20;
 
 /// Each part goes in with its length, so that no two sequences of parts hash alike.
 #[derive(Clone, Default)]
@@ -12,11 +16,15 @@ impl Hash {
     }
 
     pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
-        let hasher = self.0.update(&(bytes.len() as u64).to_le_bytes());
-        if bytes.len() > 1 << 20 {
-            hasher.update_rayon(bytes)
+        self.0.update(&(bytes.len() as u64).to_le_bytes());
+        self.add(bytes)
+    }
+
+    fn add(&mut self, bytes: &[u8]) -> &mut Self {
+        if bytes.len() > LARGE {
+            self.0.update_rayon(bytes)
         } else {
-            hasher.update(bytes)
+            self.0.update(bytes)
         };
         self
     }
@@ -27,6 +35,21 @@ impl Hash {
 
     pub fn numbers(&mut self, numbers: &[f64]) -> &mut Self {
         self.bytes(bytemuck::cast_slice(numbers))
+    }
+
+    /// As `numbers` of the table that has these columns, in row order.
+    pub fn by_row(&mut self, columns: &[Vec<f64>]) -> &mut Self {
+        let (n, d) = (columns[0].len(), columns.len());
+        self.0.update(&((n * d * size_of::<f64>()) as u64).to_le_bytes());
+        let (step, mut block) = ((LARGE / 4).div_ceil(d), Vec::new());
+        for first in (0..n).step_by(step) {
+            block.resize(step.min(n - first) * d, 0.0);
+            block.par_chunks_mut(d).with_min_len(1024).enumerate().for_each(|(row, values)| {
+                values.iter_mut().zip(columns).for_each(|(x, column)| *x = column[first + row]);
+            });
+            self.add(bytemuck::cast_slice(&block));
+        }
+        self
     }
 
     pub fn integers(&mut self, integers: &[u32]) -> &mut Self {

@@ -54,7 +54,7 @@ pub fn inspect(session: &Session, Inspect { kind, size, input }: Inspect) -> Res
         let right_wrong = |dataset: &Dataset| {
             dataset.responses.is_none()
                 && dataset.d() > 1
-                && dataset.values.iter().all(|&x| x == 0.0 || x == 1.0)
+                && dataset.columns.iter().flatten().all(|&x| x == 0.0 || x == 1.0)
         };
         let as_responses =
             || Dataset::load(&DatasetSpec { kind: Some(Kind::Responses), ..spec.clone() });

@@ -24,7 +24,7 @@ impl Dataset {
             name: String::new(),
             features: vec![String::new(); d],
             units: vec![(0.0, 1.0); d],
-            values,
+            columns: (0..d).map(|j| values[j..].iter().step_by(d).copied().collect()).collect(),
             scores: totals.clone(),
             responses: Some(Responses {
                 kind: ItemKind::RightWrong,

@@ -23,6 +23,10 @@ pub(super) fn read(table: &mut Table, columns: &[usize], reading: &Reading) -> R
     };
     let mut plain: Vec<_> = table.sheet.columns.par_iter_mut().enumerate().map(plain).collect();
     let taken = columns.iter().map(|&column| (column, plain[column].take())).collect_vec();
+    let whole = taken
+        .iter()
+        .map(|(column, plain)| plain.is_some() && ranges[*column].is_none())
+        .collect_vec();
     let parsed: Vec<_> = taken
         .into_par_iter()
         .map(|(column, plain)| plain.map_or_else(|| table.sheet.numbers(column, &reading.na), Ok))
@@ -43,7 +47,12 @@ pub(super) fn read(table: &mut Table, columns: &[usize], reading: &Reading) -> R
         (outside > 0).then(|| format!("{} outside the allowed range", count(outside, "value"))),
     );
     let policy = reading.missing.unwrap_or(Missing::Drop);
-    let gaps: Vec<&Vec<f64>> = values.par_iter().filter(|values| has_gap(values)).collect();
+    let gaps: Vec<&Vec<f64>> = values
+        .iter()
+        .zip(whole)
+        .filter(|(values, whole)| !whole && has_gap(values))
+        .map(|(values, _)| values)
+        .collect();
     if policy == Missing::Drop {
         table.leave_out("a missing value", |row| gaps.iter().any(|values| values[row].is_nan()));
     } else if !reading.keep_blank && columns.len() > 1 && gaps.len() == columns.len() {
@@ -70,23 +79,11 @@ pub(super) fn read(table: &mut Table, columns: &[usize], reading: &Reading) -> R
         (filled > 0).then(|| format!("{}: {}", count(filled, "missing value"), policy.describe())),
     );
     let names = columns.iter().map(|&column| table.sheet.title(column)).collect();
-    Ok(Measured {
-        names,
-        values: by_row(rows.len(), columns.len(), |row, column| values[column][row] + 0.0),
-    })
+    Ok(Measured { names, columns: values })
 }
 
 fn has_gap(values: &[f64]) -> bool {
     values.iter().fold(false, |any, x| any | x.is_nan())
-}
-
-/// An n x d table in row order.
-pub(super) fn by_row(n: usize, d: usize, value: impl Fn(usize, usize) -> f64 + Sync) -> Vec<f64> {
-    let mut table = vec![0.0; n * d];
-    table.par_chunks_mut(d).with_min_len(4096).enumerate().for_each(|(row, values)| {
-        values.iter_mut().enumerate().for_each(|(column, x)| *x = value(row, column));
-    });
-    table
 }
 
 impl Missing {
@@ -144,11 +141,11 @@ fn fill(values: &mut [f64], policy: Missing) -> Option<usize> {
         for (step, &row) in run.iter().enumerate() {
             values[row] = match (policy, before, after) {
                 (Missing::Interpolate, Some(a), Some(b)) => {
-                    a + (b - a) * (step + 1) as f64 / (run.len() + 1) as f64
+                    a + (b - a) * (step + 1) as f64 / (run.len() + 1) as f64 + 0.0
                 }
                 (Missing::Interpolate, ..) => before.or(after)?,
                 (Missing::Wrong, ..) => 0.0,
-                _ => centre,
+                _ => centre + 0.0,
             };
         }
     }
@@ -157,24 +154,25 @@ fn fill(values: &mut [f64], policy: Missing) -> Option<usize> {
 
 /// Gives each feature's origin and unit. A constant feature becomes 0.
 pub(super) fn scale(measured: &mut Measured, scale: Option<Scale>) -> Vec<(f64, f64)> {
-    let d = measured.names.len();
-    let Some(scale) = scale else { return vec![(0.0, 1.0); d] };
-    let measure = |feature: usize| {
-        let mut column: Vec<f64> = measured.values[feature..].iter().step_by(d).copied().collect();
+    let Some(scale) = scale else { return vec![(0.0, 1.0); measured.names.len()] };
+    let measure = |column: &[f64]| {
         let low = least(column.iter().copied());
         if scale == Scale::Minmax {
-            return (low, greatest(column) - low);
+            return (low, greatest(column.iter().copied()) - low);
         }
         // Summed in sorted order, so that the order of the rows cannot reach the last digit.
+        let mut column = column.to_vec();
         column.sort_unstable_by(f64::total_cmp);
         (
             low + mean(column.iter().map(|x| x - low)),
             (squares(&column) / column.len() as f64).sqrt(),
         )
     };
-    let measures: Vec<(f64, f64)> = (0..d).into_par_iter().map(measure).collect();
-    for (x, &(origin, unit)) in measured.values.iter_mut().zip(measures.iter().cycle()) {
-        *x = if unit > 0.0 { (*x - origin) / unit + 0.0 } else { 0.0 };
-    }
-    measures
+    let rescale = |column: &mut Vec<f64>| {
+        let (origin, unit) = measure(column);
+        let scaled = |x: f64| if unit > 0.0 { (x - origin) / unit + 0.0 } else { 0.0 };
+        column.iter_mut().for_each(|x| *x = scaled(*x));
+        (origin, unit)
+    };
+    measured.columns.par_iter_mut().map(rescale).collect()
 }

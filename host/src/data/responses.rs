@@ -3,7 +3,7 @@
 mod codes;
 mod options;
 
-use super::features::{allowed_ranges, by_row};
+use super::features::allowed_ranges;
 use super::roles::Table;
 use super::{DatasetSpec, Measured, Missing, Reading, Space, key};
 use crate::read::Column;
@@ -298,11 +298,12 @@ impl Responses {
 
     pub(super) fn measured(&self, space: Option<Space>) -> Measured {
         if space != Some(Space::Items) {
-            return Measured { names: vec!["total".into()], values: self.totals.clone() };
+            return Measured { names: vec!["total".into()], columns: vec![self.totals.clone()] };
         }
-        let values = by_row(self.totals.len(), self.items.len(), |person, item| {
-            self.items[item].score(person)
-        });
-        Measured { names: self.items.iter().map(|item| item.name.clone()).collect(), values }
+        let scores = |item: &Item| (0..self.totals.len()).map(|row| item.score(row)).collect();
+        Measured {
+            names: self.items.iter().map(|item| item.name.clone()).collect(),
+            columns: self.items.par_iter().map(scores).collect(),
+        }
     }
 }

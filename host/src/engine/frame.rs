@@ -1,5 +1,6 @@
 //! A dataset as the sorted, weighted points that methods see.
 
+use super::sorting::{Rows, sorted};
 use crate::data::Dataset;
 use cutbench_sdk::abi::Array;
 use cutbench_sdk::{Descriptor, NOISE, Need};
@@ -79,24 +80,6 @@ pub fn next_id() -> u64 {
     NEXT.fetch_add(1, Relaxed)
 }
 
-/// The numbers of the rows of an n x d table in sorted order; `tie` orders equal rows.
-fn sorted_rows(
-    values: &[f64],
-    d: usize,
-    tie: impl Fn(usize, usize) -> Ordering + Sync,
-) -> Vec<u32> {
-    let rest = |row: u32| &values[row as usize * d..][1..d];
-    let mut keyed: Vec<(f64, u32)> = values.iter().step_by(d).copied().zip(0..).collect();
-    let by_rest = |a: u32, b: u32| {
-        rest(a)
-            .partial_cmp(rest(b))
-            .unwrap_or(Ordering::Equal)
-            .then_with(|| tie(a as usize, b as usize))
-    };
-    keyed.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| by_rest(a.1, b.1)));
-    keyed.into_iter().map(|(_, row)| row).collect()
-}
-
 impl Frame {
     pub fn new(dataset: &Dataset, form: Form) -> Self {
         let labels = |row: usize| {
@@ -114,12 +97,12 @@ impl Frame {
         };
         let rows = match form {
             Form { merged: true, split: false, .. } => {
-                sorted_rows(&dataset.values, dataset.d(), |_, _| Ordering::Equal)
+                sorted(&dataset.columns[..], |_, _| Ordering::Equal)
             }
             Form { merged: true, .. } => {
-                sorted_rows(&dataset.values, dataset.d(), |a, b| labels(a).cmp(labels(b)))
+                sorted(&dataset.columns[..], |a, b| labels(a).cmp(labels(b)))
             }
-            _ => sorted_rows(&dataset.values, dataset.d(), |a, b| {
+            _ => sorted(&dataset.columns[..], |a, b| {
                 labels(a).cmp(labels(b)).then_with(|| others(a).cmp(others(b)))
             }),
         };
@@ -131,7 +114,7 @@ impl Frame {
         let supplied = || dataset.supplied.iter().filter(|_| form.split);
         let alike =
             |a: usize, b: usize| supplied().all(|labels| labels.of_row[a] == labels.of_row[b]);
-        let mut frame = Self::build(&dataset.values, dataset.d(), rows, form, alike);
+        let mut frame = Self::build(&dataset.columns[..], rows, form, alike);
         // Rounding can make rows equal whose scores are not.
         frame.scores = (0..frame.len())
             .map(|point| {
@@ -169,22 +152,22 @@ impl Frame {
 
     /// Of a bare n x d table, whose clusters are ordered by the first feature.
     pub fn of_values(values: &[f64], d: usize, form: Form) -> Self {
-        let mut frame =
-            Self::build(values, d, sorted_rows(values, d, |a, b| a.cmp(&b)), form, |_, _| true);
+        let table = &(values, d);
+        let mut frame = Self::build(table, sorted(table, |a, b| a.cmp(&b)), form, |_, _| true);
         frame.scores = frame.values.iter().step_by(d).copied().collect();
         frame
     }
 
     fn build(
-        table: &[f64],
-        d: usize,
+        table: &(impl Rows + ?Sized),
         rows: Vec<u32>,
         form: Form,
         alike: impl Fn(usize, usize) -> bool + Sync,
     ) -> Self {
-        let row = |row: u32| &table[row as usize * d..][..d];
+        let d = table.shape().1;
+        let row = |row: u32| table.row(row as usize, 0);
         let same =
-            |&a: &u32, &b: &u32| form.merged && row(a) == row(b) && alike(a as usize, b as usize);
+            |&a: &u32, &b: &u32| form.merged && row(a).eq(row(b)) && alike(a as usize, b as usize);
         // Rows are fetched from all over the table, which many threads wait for better than one.
         let begins = |&at: &usize| at == 0 || at == rows.len() || !same(&rows[at - 1], &rows[at]);
         let starts: Vec<u32> = (0..rows.len() + 1)
@@ -195,8 +178,9 @@ impl Frame {
             .collect();
         let weights: Vec<f64> = starts.windows(2).map(|two| f64::from(two[1] - two[0])).collect();
         let mut values = vec![0.0; weights.len() * d];
-        let fetch =
-            |(point, &start): (&mut [f64], &u32)| point.copy_from_slice(row(rows[start as usize]));
+        let fetch = |(point, &start): (&mut [f64], &u32)| {
+            point.iter_mut().zip(row(rows[start as usize])).for_each(|(to, x)| *to = x)
+        };
         values.par_chunks_mut(d).zip(&starts).with_min_len(4096).for_each(fetch);
         let mut bounds = vec![(f64::INFINITY, f64::NEG_INFINITY); d];
         for point in values.chunks_exact(d) {

@@ -12,6 +12,7 @@ const CHUNK_BYTES: u64 = 256 << 10;
 pub struct Chunk {
     pub text: Vec<u8>,
     pub first_line: usize,
+    pub line_feeds: usize,
 }
 
 pub struct Chunks<'a, R> {
@@ -101,9 +102,10 @@ impl<'a, R: Read> Chunks<'a, R> {
         };
         let end = end.or_else(|at| bail!("{}: this quotation mark is never closed; remove it, or double it inside a quoted cell", self.place(at)))?;
         let rest = self.waiting.split_off(end);
-        let chunk =
-            Chunk { text: std::mem::replace(&mut self.waiting, rest), first_line: self.line };
-        self.line += memchr::memchr_iter(b'\n', &chunk.text).count();
+        let text = std::mem::replace(&mut self.waiting, rest);
+        let line_feeds = memchr::memchr_iter(b'\n', &text).count();
+        let chunk = Chunk { text, first_line: self.line, line_feeds };
+        self.line += line_feeds;
         Ok(Some(chunk).filter(|chunk| !chunk.text.is_empty()))
     }
 }

@@ -5,6 +5,7 @@ use super::Decimal;
 use super::regular::Regular;
 use foldhash::HashMap;
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 /// The words that have the same code in every column: blank, 0 to 100, and single letters.
@@ -64,6 +65,7 @@ pub struct Many {
     cells: Vec<f64>,
     text: String,
     ends: Vec<usize>,
+    has_nan: bool,
 }
 
 /// How often each byte occurs.
@@ -86,10 +88,7 @@ impl Coded {
     }
 
     /// The codes that occur in some rows, and how often.
-    pub fn counts(
-        &self,
-        rows: std::ops::Range<usize>,
-    ) -> impl Iterator<Item = (u8, usize)> + use<> {
+    pub fn counts(&self, rows: Range<usize>) -> impl Iterator<Item = (u8, usize)> + use<> {
         (0..=u8::MAX).zip(byte_counts(&self.codes[rows])).filter(|&(_, count)| count > 0)
     }
 
@@ -130,6 +129,7 @@ impl Many {
     /// The stored form of a word.
     fn store(&mut self, word: &str, numbers: Numbers) -> f64 {
         numbers.parse(word.as_bytes()).unwrap_or_else(|| {
+            self.has_nan = true;
             if word.is_empty() {
                 return Self::text_cell(0);
             }
@@ -161,7 +161,7 @@ impl Numbers {
     #[inline]
     fn parse(self, word: &[u8]) -> Option<f64> {
         (!self.only_integers || word.iter().all(u8::is_ascii_digit))
-            .then(|| self.decimal.parse_plain(word))?
+            .then(|| Some(self.decimal.parse_plain(word)? + 0.0))?
     }
 }
 
@@ -214,65 +214,51 @@ impl Column {
         }
     }
 
-    /// Adds one column of a regular chunk.
-    pub fn extend(&mut self, chunk: &Regular, column: usize, numbers: Numbers) {
-        // The usual cells of each form go by in a loop of their own, which gives the next row.
-        #[inline(always)]
-        fn usual<T>(
-            into: &mut Vec<T>,
-            chunk: &Regular,
-            column: usize,
-            from: usize,
-            parse: impl Fn(usize, &[u8]) -> Option<T>,
-        ) -> usize {
-            let mut cells = std::mem::take(into);
-            let mut row = from;
-            while row < chunk.rows {
-                let (length, text) = chunk.cell(row, column);
-                let Some(cell) = parse(length, text) else { break };
-                cells.push(cell);
-                row += 1;
-            }
-            *into = cells;
-            row
+    /// Adds some rows of one column of a regular chunk.
+    pub fn extend(
+        &mut self,
+        chunk: &Regular,
+        column: usize,
+        mut rows: Range<usize>,
+        numbers: Numbers,
+    ) {
+        while let Self::Coded(coded) = self {
+            let known = coded.codes.len();
+            coded.codes.resize(known + rows.len(), 0);
+            let common = chunk.cells(column, rows.clone()).map_while(Coded::common);
+            let taken =
+                coded.codes[known..].iter_mut().zip(common).map(|(to, code)| *to = code).count();
+            coded.codes.truncate(known + taken);
+            let Some(row) = rows.nth(taken) else { return };
+            self.push(chunk.cell(column, row), numbers);
         }
-        let mut row = 0;
-        while row < chunk.rows {
-            row = match self {
-                Self::Coded(coded) => {
-                    usual(&mut coded.codes, chunk, column, row, |length, text| {
-                        if length == 1 {
-                            Coded::common(&text[..1])
-                        } else {
-                            Coded::common(&text[..length])
-                        }
-                    })
-                }
-                Self::Many(many) => usual(
-                    &mut many.cells,
-                    chunk,
-                    column,
-                    row,
-                    #[inline(always)]
-                    |length, text| numbers.decimal.parse_short(length, text, numbers.only_integers),
-                ),
-            };
-            if row < chunk.rows {
-                let (length, text) = chunk.cell(row, column);
-                self.push(&text[..length], numbers);
-                row += 1;
+        let many = self.widen(numbers);
+        let (known, mark) = (many.cells.len(), numbers.decimal.plain_mark());
+        if !chunk.numbers(
+            column,
+            rows.clone(),
+            mark.filter(|_| !numbers.only_integers),
+            &mut many.cells,
+        ) {
+            return;
+        }
+        for (at, word) in (known..).zip(chunk.cells(column, rows)) {
+            if many.cells[at].is_nan() {
+                many.cells[at] = numbers
+                    .parse(word)
+                    .unwrap_or_else(|| many.store(tidy(&String::from_utf8_lossy(word)), numbers));
             }
         }
     }
 
     /// Gives up the numbers of some rows, if the column holds nothing else and no blank.
-    pub fn take_plain(&mut self, rows: std::ops::Range<usize>) -> Option<Vec<f64>> {
+    pub fn take_plain(&mut self, rows: Range<usize>) -> Option<Vec<f64>> {
         let Self::Many(many) = self else { return None };
-        (rows.start == 0
-            && !many.cells[rows.clone()].iter().fold(false, |any, cell| any | cell.is_nan()))
-        .then(|| {
-            many.cells.truncate(rows.end);
-            std::mem::take(many).cells
+        (!many.has_nan || !many.cells[rows.clone()].iter().any(|cell| cell.is_nan())).then(|| {
+            let mut cells = std::mem::take(many).cells;
+            cells.truncate(rows.end);
+            cells.drain(..rows.start);
+            cells
         })
     }
 
@@ -310,6 +296,7 @@ impl Column {
         }
         let (many, more) = (self.widen(numbers), next.widen(numbers));
         let (texts, bytes) = (many.ends.len(), many.text.len());
+        many.has_nan |= more.has_nan;
         if more.ends.is_empty() {
             return many.cells.extend_from_slice(&more.cells);
         }
@@ -336,10 +323,7 @@ impl Column {
     }
 
     /// The cells of some rows with how often each occurs. A coded column gives each word once.
-    pub fn tally(
-        &self,
-        rows: std::ops::Range<usize>,
-    ) -> Box<dyn Iterator<Item = (Cell<'_>, usize)> + '_> {
+    pub fn tally(&self, rows: Range<usize>) -> Box<dyn Iterator<Item = (Cell<'_>, usize)> + '_> {
         let Self::Coded(coded) = self else { return Box::new(rows.map(|row| (self.cell(row), 1))) };
         Box::new(coded.counts(rows).map(|(code, count)| (Cell::Text(coded.word(code)), count)))
     }
@@ -347,7 +331,7 @@ impl Column {
     /// `f` of each cell in some rows. A coded column calls it once for each different word.
     pub fn map<'a, T: Copy>(
         &'a self,
-        rows: std::ops::Range<usize>,
+        rows: Range<usize>,
         mut f: impl FnMut(Cell<'a>) -> T,
     ) -> impl Iterator<Item = T> {
         let mut known = [None; 256];

@@ -68,7 +68,8 @@ impl Decimal {
         }
         let number: f64 = match self {
             Self::Point | Self::CommaUnsure => fast_float2::parse(text).ok()?,
-            Self::Unsure => return None,
+            Self::Unsure if text.contains(&b'.') => return None,
+            Self::Unsure => fast_float2::parse(text).ok()?,
             Self::Comma => {
                 let mut swapped = [0; 32];
                 let swapped = swapped.get_mut(..text.len())?;
@@ -85,24 +86,13 @@ impl Decimal {
         (number.abs() < 1e15).then_some(number)
     }
 
-    /// `parse_plain` for the commonest numbers, with up to seven digits on each side of the mark,
-    /// eight bytes at a time. The cell is the first `length` bytes of `text`.
-    #[inline(always)]
-    pub fn parse_short(self, length: usize, text: &[u8], only_integers: bool) -> Option<f64> {
-        const TENS: [u32; 8] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000];
-        let text: &[u8; 17] = text.first_chunk()?;
-        let negative = usize::from(text[0] == b'-');
-        let (whole, before) = leading_digits(text, negative)?;
-        let (at_mark, padded) = (negative + before, (text[negative] == b'0') & (before > 1));
-        let (fraction, after) =
-            if at_mark < length { leading_digits(text, at_mark + 1)? } else { (0, 0) };
-        let mark = if self == Self::Comma { b',' } else { b'.' };
-        let fits = at_mark == length
-            || text[at_mark] == mark && at_mark + 1 + after == length && self != Self::Unsure;
-        // Both numbers are exact, so their quotient is rounded as a full parser would round it.
-        let number = (whole * i64::from(TENS[after]) + fraction) as f64 / f64::from(TENS[after]);
-        (fits && !padded && !(only_integers && before < length))
-            .then(|| f64::from_bits(number.to_bits() | (negative as u64) << 63))
+    /// The mark of the numbers that `parse_plain` takes.
+    pub fn plain_mark(self) -> Option<u8> {
+        match self {
+            Self::Point | Self::CommaUnsure => Some(b'.'),
+            Self::Comma => Some(b','),
+            Self::Unsure => None,
+        }
     }
 
     /// Any number: with grouped thousands, a typeset minus or a per cent sign. It may be infinite.
@@ -113,6 +103,9 @@ impl Decimal {
             Self::CommaUnsure => ('.', ' '),
             Self::Unsure => return Self::Point.parse(text).filter(|_| !Self::is_ambiguous(text)),
         };
+        if let Some(plain) = self.parse_plain(text.as_bytes()) {
+            return Some(plain);
+        }
         let text = text.strip_suffix('%').map_or(text, str::trim_end);
         let (sign, text) = match text.strip_prefix(['-', '−', '–']) {
             Some(rest) => ("-", rest),
@@ -125,12 +118,15 @@ impl Decimal {
         let leads = (1..=3).contains(&groups[0].len()) && !groups[0].starts_with('0');
         let well_grouped =
             groups.len() == 1 || leads && groups[1..].iter().all(|g| g.len() == 3 && digits(g));
+        if !well_grouped {
+            return None;
+        }
         let plain = format!(
             "{sign}{}{}",
             groups.concat(),
             fraction.map(|f| format!(".{f}")).unwrap_or_default()
         );
-        plain.parse::<f64>().ok().filter(|x| well_grouped && !x.is_nan())
+        plain.parse::<f64>().ok().filter(|x| !x.is_nan())
     }
 
     /// Whether the two marks give different numbers.
@@ -141,29 +137,6 @@ impl Decimal {
     /// Whether either mark gives a number.
     pub fn is_number(text: &str) -> bool {
         text.contains(|c: char| c.is_ascii_digit())
-            && (Self::Point.parse_plain(text.as_bytes()).is_some()
-                || Self::Point.parse(text).is_some()
-                || Self::Comma.parse(text).is_some())
+            && (Self::Point.parse(text).is_some() || Self::Comma.parse(text).is_some())
     }
-}
-
-/// The value and the count of the one to seven digits at `start`.
-#[inline(always)]
-fn leading_digits(text: &[u8; 17], start: usize) -> Option<(i64, usize)> {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    let word = u64::from_le_bytes(*text.get(start..)?.first_chunk()?) ^ (0x30 * EACH);
-    let count = ((word | word.wrapping_add(0x76 * EACH)) & (0x80 * EACH)).trailing_zeros() / 8;
-    if !(1..8).contains(&count) {
-        return None;
-    }
-    // Neighbouring digits merge into pairs, the pairs into fours, and the fours into one number.
-    let mut value = word << (64 - 8 * count);
-    for (mask, tens, bits) in [
-        (0x0f * EACH, 10, 8),
-        (0x00ff_00ff_00ff_00ff, 100, 16),
-        (0x0000_ffff_0000_ffff, 10_000, 32),
-    ] {
-        value = (value & mask).wrapping_mul((tens << bits) + 1) >> bits;
-    }
-    Some((value as i64, count as usize))
 }

@@ -2,9 +2,14 @@
 //! quoted, as in nearly every large file: find all the cell ends with vectors, then fill one
 //! column at a time.
 
+use super::digits;
 use cutbench_stats::vectorised;
-use fearless_simd::{prelude::*, u8x64};
+use fearless_simd::{prelude::*, u8x16, u8x64};
 use fearless_simd_macros::simd;
+use std::ops::Range;
+
+/// The text that stays in the fastest cache, with its cell ends, while the columns are filled.
+const BAND_BYTES: usize = 12 << 10;
 
 pub struct Regular<'a> {
     text: &'a [u8],
@@ -17,17 +22,12 @@ pub struct Regular<'a> {
 }
 
 impl<'a> Regular<'a> {
-    /// Nothing if the text needs the general parser.
-    pub fn new(text: &'a [u8], separator: u8, width: usize) -> Option<Self> {
-        if text.last() != Some(&b'\n')
-            || memchr::memchr(b'"', text).is_some()
-            || str::from_utf8(text).is_err()
-        {
+    /// Nothing if the text, which has `rows` line feeds, needs the general parser.
+    pub fn new(text: &'a [u8], separator: u8, rows: usize, width: usize) -> Option<Self> {
+        if text.last() != Some(&b'\n') || rows * width > text.len() {
             return None;
         }
-        let [rows, returns] = [b'\n', b'\r'].map(|byte| memchr::memchr_iter(byte, text).count());
-        let ends = (rows * width <= text.len())
-            .then(|| vectorised!(cell_ends(text, separator, rows * width)))?;
+        let Survey { ends, returns, ascii } = vectorised!(survey(text, separator, rows * width))?;
         let (mut lines, mut ending_in_return) =
             (ends.iter().step_by(width).map(|&end| end as usize), 0);
         let mut start = lines.next()?;
@@ -37,45 +37,92 @@ impl<'a> Regular<'a> {
             line.ends_with(b"\n")
                 && line.iter().any(|&byte| byte != separator && !byte.is_ascii_whitespace())
         };
-        (ends.len() == rows * width + 1
-            && lines.all(sound)
+        (lines.all(sound)
             && ending_in_return == returns
-            && [0, rows].contains(&returns))
+            && [0, rows].contains(&returns)
+            && (ascii || str::from_utf8(text).is_ok()))
         .then_some(Self { text, ends, width, line_end: 1 + returns / rows, rows })
     }
 
-    /// A cell's length, and the text from its start on.
+    /// The rows, in the runs in which they are best taken.
+    pub fn bands(&self) -> impl Iterator<Item = Range<usize>> {
+        let step = (BAND_BYTES * self.rows / self.text.len() + 1).next_multiple_of(digits::BATCH);
+        (0..self.rows).step_by(step).map(move |first| first..self.rows.min(first + step))
+    }
+
+    /// Where the cell of a column starts and ends in each row from `first` on.
     #[inline(always)]
-    pub fn cell(&self, row: usize, column: usize) -> (usize, &'a [u8]) {
-        let at = row * self.width + column;
-        let (start, end) = (self.ends[at] as usize, self.ends[at + 1] as usize);
-        (
-            end - start - if column + 1 == self.width { self.line_end } else { 1 },
-            &self.text[start..],
-        )
+    fn spans(&self, column: usize, first: usize) -> impl Fn(usize) -> (u32, u32) {
+        let (ends, width) = (&self.ends[first * self.width + column..], self.width);
+        let (starts, ends) = (&ends[..ends.len() - 1], &ends[1..]);
+        let after = if column + 1 == width { self.line_end as u32 } else { 1 };
+        move |row| (starts[row * width], ends[row * width] - after)
+    }
+
+    #[inline(always)]
+    pub fn cells(&self, column: usize, rows: Range<usize>) -> impl Iterator<Item = &'a [u8]> {
+        let (text, span) = (self.text, self.spans(column, rows.start.min(self.rows - 1)));
+        (0..rows.len()).map(span).map(move |(start, end)| &text[start as usize..end as usize])
+    }
+
+    pub fn cell(&self, column: usize, row: usize) -> &'a [u8] {
+        self.cells(column, row..row + 1).next().unwrap_or_default()
+    }
+
+    /// Adds some cells of a column as numbers, with NaN for each that needs the full parser.
+    /// Says if there was any such.
+    pub fn numbers(
+        &self,
+        column: usize,
+        rows: Range<usize>,
+        mark: Option<u8>,
+        into: &mut Vec<f64>,
+    ) -> bool {
+        let start_of = |row: usize| self.ends[row * self.width] as usize;
+        let first = rows.clone().find(|&row| start_of(row) >= digits::MARGIN).unwrap_or(rows.end);
+        let inside = |&row: &usize| start_of(row + 1) + digits::MARGIN <= self.text.len();
+        let (known, count) =
+            (into.len(), (first..rows.end).rfind(inside).map_or(0, |last| last + 1 - first));
+        into.resize(known + first - rows.start, f64::NAN);
+        let left = count > 0
+            && vectorised!(digits::parse(self.text, count, self.spans(column, first), mark, into));
+        into.resize(known + rows.len(), f64::NAN);
+        left || count < rows.len()
     }
 }
 
+struct Survey {
+    ends: Vec<u32>,
+    returns: usize,
+    ascii: bool,
+}
+
+/// Nothing if the text has a quotation mark, or another number of cells.
 #[simd]
-fn cell_ends<S: Simd>(simd: S, text: &[u8], separator: u8, expected: usize) -> Vec<u32> {
+fn survey<S: Simd>(simd: S, text: &[u8], separator: u8, cells: usize) -> Option<Survey> {
     let (blocks, rest) = text.as_chunks::<64>();
-    let mut ends = Vec::with_capacity(expected + 1);
-    ends.push(0);
-    for (number, block) in blocks.iter().enumerate() {
+    let (mut last, places) = ([0; 64], u8x64::from_fn(simd, |place| place as u8 + 1));
+    last[..rest.len()].copy_from_slice(rest);
+    let (mut ends, mut found, mut returns, mut high) = (vec![0; 1 + cells + 64], 1, 0, 0);
+    for (number, block) in blocks.iter().chain([&last]).enumerate() {
         let bytes = u8x64::load_array_ref(simd, block);
-        let mut marks = (bytes.simd_eq(separator) | bytes.simd_eq(b'\n')).to_bitmask();
-        ends.extend((0..marks.count_ones()).map(|_| {
-            let end = (number * 64) as u32 + marks.trailing_zeros() + 1;
-            marks &= marks.wrapping_sub(1);
-            end
-        }));
+        let marks = bytes.simd_eq(separator) | bytes.simd_eq(b'\n');
+        if bytes.simd_eq(b'"').any_true() {
+            return None;
+        }
+        returns += bytes.simd_eq(b'\r').to_bitmask().count_ones() as usize;
+        high |= bytes.simd_gt(127).to_bitmask();
+        let (count, packed) = (marks.to_bitmask().count_ones() as usize, places.compress(marks));
+        let room = ends.get_mut(found..found + 64)?.as_chunks_mut::<16>().0;
+        for (ends, places) in
+            room.iter_mut().zip(packed.as_array().as_chunks().0).take(count.div_ceil(16))
+        {
+            let (low, high) = u8x16::load_array_ref(simd, places).widen();
+            let (low, high) = low.combine(high).widen();
+            (low.combine(high) + (number * 64) as u32).store_array(ends);
+        }
+        found += count;
     }
-    let last = (text.len() - rest.len() + 1) as u32;
-    ends.extend(
-        rest.iter()
-            .zip(last..)
-            .filter(|(byte, _)| [separator, b'\n'].contains(byte))
-            .map(|(_, end)| end),
-    );
-    ends
+    ends.truncate(found);
+    (found == 1 + cells).then_some(Survey { ends, returns, ascii: high == 0 })
 }

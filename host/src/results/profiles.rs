@@ -32,8 +32,8 @@ struct Profiles {
 
 impl Profiles {
     fn membership(&self, row: usize, cluster: usize, shape: Shape) -> Membership {
-        let ((centre, outline), values) = (&self.clusters[cluster], self.dataset.row(row));
-        outline.membership([0, 1].map(|j| values[j] - centre[j]), shape, self.factor)
+        let ((centre, outline), columns) = (&self.clusters[cluster], &self.dataset.columns);
+        outline.membership([0, 1].map(|j| columns[j][row] - centre[j]), shape, self.factor)
     }
 
     /// The main level has the greatest combined membership. The additional one has the next
@@ -86,7 +86,8 @@ pub fn add(results: &mut Results, grid: &Grid, settings: &ProfileOptions) {
         (grid.outcome.partition(choice), grid.names().into_iter().take(3).collect_vec());
     let outline = |(centre, members): (Vec<f64>, Vec<u32>)| {
         let offsets = members.iter().map(|&point| {
-            [0, 1].map(|j| dataset.row(frame.rows_of(point as usize)[0] as usize)[j] - centre[j])
+            [0, 1]
+                .map(|j| dataset.columns[j][frame.rows_of(point as usize)[0] as usize] - centre[j])
         });
         ([centre[0], centre[1]], Outline::around(&offsets.collect_vec()))
     };
@@ -159,7 +160,7 @@ fn add_students(
             let (row, dataset) = (rows[at], &profiles.dataset);
             let [x, y] = [0, 1].map(|j| {
                 Field::plain(cutbench_stats::ranks::twelve_digits(
-                    dataset.units[j].0 + dataset.units[j].1 * dataset.row(row)[j],
+                    dataset.units[j].0 + dataset.units[j].1 * dataset.columns[j][row],
                 ))
             });
             [
