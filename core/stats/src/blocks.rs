@@ -198,6 +198,10 @@ impl Blocks {
         &self.weights[block]
     }
 
+    pub fn all_weights(&self) -> &[Lane] {
+        &self.weights
+    }
+
     #[inline(always)]
     pub fn weight(&self, point: usize) -> f64 {
         self.weights[point / WIDTH].0[point % WIDTH]

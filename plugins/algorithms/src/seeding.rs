@@ -29,9 +29,9 @@ pub fn seeds(
     let mut chosen: Vec<u32> = Vec::with_capacity(k);
     while chosen.len() < k {
         let drawn = if chosen.is_empty() {
-            draw(blocks, None, 1, random)
+            draw(blocks.all_weights(), None, 1, random)
         } else {
-            draw(blocks, Some(&closest), draws, random)
+            draw(blocks.all_weights(), Some(&closest), draws, random)
         };
         if drawn.is_empty() || chosen.len() + 1 == k && drawn.len() == 1 {
             chosen.extend(drawn);
@@ -53,15 +53,20 @@ pub fn seeds(
 }
 
 /// Draws points by weight, times the squared distance if given; none if all have no chance.
-fn draw(blocks: &Blocks, closest: Option<&[Lane]>, count: usize, random: &mut Random) -> Vec<u32> {
+pub fn draw(
+    weights: &[Lane],
+    closest: Option<&[Lane]>,
+    count: usize,
+    random: &mut Random,
+) -> Vec<u32> {
     let chances = |block: usize| -> [f64; WIDTH] {
-        std::array::from_fn(|i| blocks.weights(block).0[i] * closest.map_or(1.0, |c| c[block].0[i]))
+        std::array::from_fn(|i| weights[block].0[i] * closest.map_or(1.0, |c| c[block].0[i]))
     };
     let add = |sum: &mut f64, block| {
         *sum += Lane(chances(block)).sum();
         Some(*sum)
     };
-    let running: Vec<f64> = (0..blocks.count()).scan(0.0, add).collect();
+    let running: Vec<f64> = (0..weights.len()).scan(0.0, add).collect();
     let total = running[running.len() - 1];
     let one = |_| {
         let target = random.random::<f64>() * total;

@@ -1,11 +1,14 @@
 //! X-means: k-means that splits a cluster in two wherever that raises the BIC of its points.
 
-use crate::lloyd::Lloyd;
-use crate::seeding::seeds;
+mod coordinates;
+mod distances;
+
+use coordinates::Coordinates;
 use cutbench_sdk::Value;
 use cutbench_sdk::prelude::*;
-use cutbench_stats::moments::{Moments, members, spherical_bic};
-use cutbench_stats::{Blocks, Points, Random, Threads, random};
+use cutbench_stats::moments::{members, spherical_bic};
+use cutbench_stats::{Random, Threads, random};
+use distances::Distances;
 use libm::log;
 
 const SOURCE: Citation = Citation::new(
@@ -35,84 +38,84 @@ pub fn methods() -> Method {
         ))
         .parameter(Parameter::count("dimension", Value::Null, 1 << 30, "the d of the BIC, for points given in fewer coordinates than their space has; by default the number of features"))
         .finds_k()
-        .propose(|data, request| Ok(xmeans(data, request.seed)))
+        .propose(|data, request| {
+            let (points, threads) = (crate::points(data), Threads(data.threads()));
+            Ok(match Distances::pay_for(points) {
+                true => xmeans(data, &Distances::new(points), request.seed, Threads::ONE),
+                false => xmeans(data, &Coordinates::new(points, threads), request.seed, threads),
+            })
+        })
 }
 
+/// Where k-means ended, without the clusters that emptied.
 struct Fit {
     labels: Vec<u32>,
-    moments: Moments,
+    sizes: Vec<f64>,
+    /// Each cluster's sum of squares.
+    within: Vec<f64>,
 }
 
-fn xmeans(data: &Data, seed: u64) -> Proposal {
-    let (points, threads, d) = (crate::points(data), Threads(data.threads()), data.d());
-    let (blocks, most) = (Blocks::new(points), data.count("most_k"));
-    let mut fit =
-        seeded(points, &blocks, data.count("first_k").min(most), &mut random(seed, 0), threads);
+/// Points on which k-means can be run to its end.
+trait Space: Sync {
+    /// From k centres drawn by k-means++.
+    fn seeded(&self, k: usize, random: &mut Random) -> Fit;
+
+    /// The same with two centres, on some of the points.
+    fn halves(&self, members: &[u32], random: &mut Random) -> Fit;
+
+    /// From the centres of a partition.
+    fn settled(&self, labels: Vec<u32>, k: usize) -> Fit;
+}
+
+fn xmeans(data: &Data, space: &impl Space, seed: u64, threads: Threads) -> Proposal {
+    let (most, bic) = (data.count("most_k"), bic(data));
+    let mut fit = space.seeded(data.count("first_k").min(most), &mut random(seed, 0));
     let mut rounds = 1;
-    while rounds <= MOST_ROUNDS && fit.moments.sizes.len() < most {
-        let k = fit.moments.sizes.len();
-        let splits =
-            threads.map(members(&fit.labels, k).into_iter().enumerate(), |(c, members)| {
-                let (size, within) =
-                    (fit.moments.sizes[c], fit.moments.squares[c * d..][..d].iter().sum());
-                (size >= 3.0 && within > 0.0).then(|| {
-                    let (values, weights) = points.select(&members);
-                    let cluster = Points { values: &values, weights: &weights, d };
-                    let halves = seeded(
-                        cluster,
-                        &Blocks::new(cluster),
-                        2,
-                        &mut random(seed, rounds * most + c),
-                        threads,
-                    )
-                    .moments;
-                    (bic(data, &halves.sizes, halves.within()) > bic(data, &[size], within))
-                        .then_some(halves.centres)
-                })?
-            });
-        let (mut centres, mut room) = (Vec::new(), most - k);
-        for (old, split) in fit.moments.centres.chunks(d).zip(splits) {
-            let kept = split.as_deref().filter(|_| room > 0).unwrap_or(old);
-            room -= kept.len() / d - 1;
-            centres.extend_from_slice(kept);
+    while rounds <= MOST_ROUNDS && fit.sizes.len() < most {
+        let clusters = members(&fit.labels, fit.sizes.len());
+        let splits = threads.map(clusters.iter().enumerate(), |(c, members)| {
+            let (size, within) = (fit.sizes[c], fit.within[c]);
+            (size >= 3.0 && within > 0.0)
+                .then(|| space.halves(members, &mut random(seed, rounds * most + c)))
+                .filter(|halves| bic(&halves.sizes, &halves.within) > bic(&[size], &[within]))
+        });
+        let (mut labels, mut k, mut room) = (fit.labels.clone(), 0, most - clusters.len());
+        for (members, split) in clusters.iter().zip(splits) {
+            let split = split.filter(|_| room > 0);
+            for (at, &point) in members.iter().enumerate() {
+                labels[point as usize] =
+                    k as u32 + split.as_ref().map_or(0, |split| split.labels[at]);
+            }
+            let parts = split.map_or(1, |split| split.sizes.len());
+            (k, room) = (k + parts, room + 1 - parts);
         }
-        if room == most - k {
+        if k == clusters.len() {
             break;
         }
-        fit = converge(Lloyd::new(points, &blocks, centres, threads), points);
+        fit = space.settled(labels, k);
         rounds += 1;
     }
-    let Fit { labels, moments } = fit;
-    let proposal = Proposal::labels(labels).iterations(rounds, true);
-    if data.n > moments.sizes.len() as f64 {
-        proposal.objective(bic(data, &moments.sizes, moments.within()))
+    let proposal = Proposal::labels(fit.labels).iterations(rounds, true);
+    if data.n > fit.sizes.len() as f64 {
+        proposal.objective(bic(&fit.sizes, &fit.within))
     } else {
         proposal
     }
 }
 
-fn seeded(points: Points, blocks: &Blocks, k: usize, random: &mut Random, threads: Threads) -> Fit {
-    let centres = points.select(&seeds(points, blocks, k, 1, random, threads)).0;
-    converge(Lloyd::new(points, blocks, centres, threads), points)
-}
-
-/// Runs to the end, and drops the clusters that emptied.
-fn converge(mut lloyd: Lloyd, points: Points) -> Fit {
-    while lloyd.step() && lloyd.iterations < MOST_PASSES {}
-    let mut labels = lloyd.labels();
-    let k = cutbench_stats::moments::renumber(&mut labels).len();
-    Fit { moments: Moments::new(points, &labels, k), labels }
-}
-
-fn bic(data: &Data, sizes: &[f64], within: f64) -> f64 {
-    let (n, k) = (sizes.iter().sum::<f64>(), sizes.len() as f64);
+/// The criterion, of the clusters' sizes and sums of squares.
+fn bic(data: &Data) -> impl Fn(&[f64], &[f64]) -> f64 + Sync {
     let d = data.parameter("dimension").as_f64().unwrap_or(data.d() as f64);
-    let penalties = match data.text("bic") {
-        "spherical" => return spherical_bic(sizes, within, d as usize),
-        "unscaled" => 1.0,
-        _ => k,
-    };
-    let mixing: f64 = sizes.iter().map(|size| size * log(size / n)).sum();
-    let fit = n * log(std::f64::consts::TAU) + n * d * log(within / (n - k)) + n - k * k;
-    mixing - (fit + penalties * k * (d + 1.0) * log(n)) / 2.0
+    let kind = data.text("bic");
+    move |sizes, within| {
+        let (n, k, within) = (sizes.iter().sum::<f64>(), sizes.len() as f64, within.iter().sum());
+        let penalties = match kind {
+            "spherical" => return spherical_bic(sizes, within, d as usize),
+            "unscaled" => 1.0,
+            _ => k,
+        };
+        let mixing: f64 = sizes.iter().map(|size| size * log(size / n)).sum();
+        let fit = n * log(std::f64::consts::TAU) + n * d * log(within / (n - k)) + n - k * k;
+        mixing - (fit + penalties * k * (d + 1.0) * log(n)) / 2.0
+    }
 }

@@ -11,7 +11,7 @@ use cutbench_stats::moments::members;
 use cutbench_stats::{Threads, mean, place_of_least, random};
 use itertools::Itertools;
 use ndarray::{Array2, Axis};
-use profiles::Profiles;
+use profiles::Unranked;
 use rand::RngExt;
 
 const SOURCE: Citation = Citation::undated(
@@ -45,7 +45,9 @@ pub fn methods() -> Method {
         ))
         .rank(|data| {
             let (rates, count) = (rates(data), data.count("runs"));
-            let runs = Threads(data.threads()).map(0..count, |number| run(data, &rates, number));
+            let by_exam = rates.t().as_standard_layout().into_owned();
+            let runs = Threads(data.threads())
+                .map(0..count, |number| run(data, Unranked::all(&rates), &by_exam, number));
             let (n, mut together) = (rates.ncols(), Array2::zeros((rates.ncols(), rates.ncols())));
             let mut scores = vec![0.0; n];
             for steps in runs {
@@ -72,31 +74,37 @@ fn rates(data: &Counts) -> Array2<f64> {
 }
 
 /// The examinations of each step, hardest first.
-fn run(data: &Counts, rates: &Array2<f64>, number: usize) -> Defined<Vec<Vec<usize>>> {
+fn run(
+    data: &Counts,
+    mut unranked: Unranked,
+    by_exam: &Array2<f64>,
+    number: usize,
+) -> Defined<Vec<Vec<usize>>> {
     let ((m, n), reading, mut random) =
-        (rates.dim(), data.text("reading"), random(data.seed(), number));
+        (data.counts.dim(), data.text("reading"), random(data.seed(), number));
     let mut settings = match (data.text("algorithm"), reading) {
         ("xmeans", "paper-like") => json!({"most_k": 20, "first_k": 1, "bic": "per-cluster"}),
         ("xmeans", _) => json!({"most_k": 20}),
         _ => json!({}),
     };
     let mut steps = vec![data.top.iter().map(|&exam| exam as usize).collect_vec()];
-    let mut unranked = (0..n).filter(|exam| !steps[0].contains(exam)).collect_vec();
     let (mut standing, mut counted) = (vec![0.0; m], 0);
-    while !unranked.is_empty() {
+    loop {
         if reading != "best" {
             (standing, counted) = (vec![0.0; m], 0);
         }
-        for &exam in &steps[steps.len() - 1] {
-            standing.iter_mut().zip(rates.column(exam)).for_each(|(sum, rate)| *sum += rate);
-            counted += 1;
+        let latest = &steps[steps.len() - 1];
+        for &exam in latest {
+            unranked.remove(exam);
+            let rates = by_exam.row(exam).to_slice().expect("the layout is standard");
+            standing.iter_mut().zip(rates).for_each(|(sum, rate)| *sum += rate);
         }
-        let (mut schools, wanted) = ((0..m).collect_vec(), (counted * m / n).max(1));
-        schools.select_nth_unstable_by(wanted - 1, |&a, &b| {
-            standing[b].total_cmp(&standing[a]).then(a.cmp(&b))
-        });
-        schools[..wanted].sort_unstable();
-        let view = Profiles::new(rates, &schools[..wanted], &unranked);
+        if unranked.examinations.is_empty() {
+            return Ok(steps);
+        }
+        counted += latest.len();
+        let wanted = (counted * m / n).max(1);
+        let view = unranked.by(&leaders(&standing, wanted));
         let means = view.means();
         let points = match reading {
             "paper-like" => ndarray::aview1(&means).insert_axis(Axis(1)).to_owned(),
@@ -112,8 +120,24 @@ fn run(data: &Counts, rates: &Array2<f64>, number: usize) -> Defined<Vec<Vec<usi
         let peak = place_of_least(
             clusters.iter().map(|cluster| -mean(cluster.iter().map(|&at| means[at as usize]))),
         );
-        let mut labels = labels.into_iter();
-        steps.push(unranked.extract_if(.., |_| labels.next() == Some(peak as u32)).collect());
+        steps.push(
+            clusters[peak].iter().map(|&at| unranked.examinations[at as usize]).sorted().collect(),
+        );
     }
-    Ok(steps)
+}
+
+/// The schools of the highest standing, in their own order. The earlier wins a tie.
+fn leaders(standing: &[f64], wanted: usize) -> Vec<usize> {
+    // Numbers from zero up are in the order of their bits.
+    let mut bits = standing.iter().map(|x| x.to_bits()).collect_vec();
+    let bar = f64::from_bits(*bits.select_nth_unstable(standing.len() - wanted).1);
+    let mut room = wanted - standing.iter().filter(|&&x| x > bar).count();
+    let (mut schools, mut found) = (vec![0; standing.len()], 0);
+    for (school, &x) in standing.iter().enumerate() {
+        let ties = (x == bar) & (room > 0);
+        schools[found] = school;
+        (found, room) = (found + usize::from((x > bar) | ties), room - usize::from(ties));
+    }
+    schools.truncate(found);
+    schools
 }

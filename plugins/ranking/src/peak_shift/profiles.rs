@@ -11,120 +11,229 @@ use ndarray::Array2;
 
 /// A direction with less than this share of the greatest squared length is rounding noise.
 const NOISE: f64 = 1e-13;
+/// The schools whose rates stay in the fastest cache together.
+const TILE: usize = 32;
+const PANEL: usize = 16;
 
-pub struct Profiles {
-    count: usize,
-    /// For each school, the rates of all the examinations, padded to whole lanes.
-    lanes: Vec<Lane>,
+pub struct Unranked<'a> {
+    /// In the order of the points.
+    pub examinations: Vec<usize>,
+    /// schools x examinations.
+    rates: &'a Array2<f64>,
+    /// The place that each examination left as it was ranked, to be filled by the last.
+    vacated: Vec<usize>,
+    /// For each school that has led: its rates in the order of the points, and how many
+    /// examinations were ranked when they were last brought up to date.
+    known: Vec<Option<(Vec<Lane>, usize)>>,
 }
 
-impl Profiles {
-    /// `rates` is schools x examinations.
-    pub fn new(rates: &Array2<f64>, schools: &[usize], examinations: &[usize]) -> Self {
-        let width = examinations.len().div_ceil(WIDTH);
-        let mut lanes = vec![Lane::default(); width * schools.len()];
-        for (lanes, &school) in lanes.chunks_exact_mut(width).zip(schools) {
-            let row = rates.row(school).to_slice().expect("the layout is standard");
-            for (lane, eight) in lanes.iter_mut().zip(examinations.chunks(WIDTH)) {
-                lane.0.iter_mut().zip(eight).for_each(|(x, &exam)| *x = row[exam]);
+impl<'a> Unranked<'a> {
+    pub fn all(rates: &'a Array2<f64>) -> Self {
+        let (schools, count) = rates.dim();
+        Self {
+            examinations: (0..count).collect(),
+            rates,
+            vacated: Vec::new(),
+            known: vec![None; schools],
+        }
+    }
+
+    pub fn remove(&mut self, exam: usize) {
+        if let Some(at) = self.examinations.iter().position(|&other| other == exam) {
+            self.examinations.swap_remove(at);
+            self.vacated.push(at);
+        }
+    }
+
+    pub fn by(&mut self, schools: &[usize]) -> Profiles<'_> {
+        let (count, all) = (self.examinations.len(), self.rates.ncols());
+        for &school in schools {
+            let (lanes, ranked) = self.known[school].get_or_insert_with(|| {
+                let rates = self.rates.row(school);
+                let lane = |eight: &[usize]| {
+                    Lane(std::array::from_fn(|i| eight.get(i).map_or(0.0, |&exam| rates[exam])))
+                };
+                (self.examinations.chunks(WIDTH).map(lane).collect(), all - count)
+            });
+            for (&at, last) in self.vacated[*ranked..].iter().zip((0..all - *ranked).rev()) {
+                lanes[at / WIDTH].0[at % WIDTH] = lanes[last / WIDTH].0[last % WIDTH];
             }
+            *ranked = all - count;
         }
-        Self { count: examinations.len(), lanes }
+        let rates =
+            |&school: &usize| Some(&self.known[school].as_ref()?.0[..count.div_ceil(WIDTH)]);
+        Profiles { count, coordinates: schools.iter().filter_map(rates).collect() }
     }
+}
 
-    fn width(&self) -> usize {
-        self.count.div_ceil(WIDTH)
-    }
+pub struct Profiles<'a> {
+    count: usize,
+    /// Each coordinate of all the points.
+    coordinates: Vec<&'a [Lane]>,
+}
 
-    fn coordinates(&self) -> usize {
-        self.lanes.len() / self.width()
-    }
-
+impl Profiles<'_> {
     pub fn means(&self) -> Vec<f64> {
-        let mut sums = vec![[0.0; WIDTH]; self.width()];
-        for school in self.lanes.chunks_exact(self.width()) {
-            sums.iter_mut()
-                .zip(school)
-                .for_each(|(sum, lane)| *sum = std::array::from_fn(|i| sum[i] + lane.0[i]));
-        }
-        sums.as_flattened()[..self.count]
-            .iter()
-            .map(|sum| sum / self.coordinates() as f64)
-            .collect()
+        let sums = vectorised!(sums(&self.coordinates));
+        let sums = sums.iter().flat_map(|lane| lane.0).take(self.count);
+        sums.map(|sum| sum / self.coordinates.len() as f64).collect()
     }
 
     pub fn whole(&self) -> Array2<f64> {
-        let d = self.coordinates();
+        let d = self.coordinates.len();
         let mut values = vec![0.0; self.count * d];
         for (block, rows) in values.chunks_mut(WIDTH * d).enumerate() {
-            for (j, lane) in self.lanes[block..].iter().step_by(self.width()).enumerate() {
-                rows[j..].iter_mut().step_by(d).zip(&lane.0).for_each(|(value, &x)| *value = x);
+            for (lane, row) in rows.chunks_exact_mut(d).enumerate() {
+                row.iter_mut().zip(&self.coordinates).for_each(|(x, all)| *x = all[block].0[lane]);
             }
         }
-        Array2::from_shape_vec((self.count, self.coordinates()), values)
-            .expect("each point has every coordinate")
+        Array2::from_shape_vec((self.count, d), values).expect("each point has every coordinate")
     }
 
     pub fn in_few_coordinates(&self) -> Array2<f64> {
-        if self.coordinates() <= self.count {
+        if self.coordinates.len() <= self.count {
             return self.whole();
         }
-        Self { count: self.count, lanes: vectorised!(factor(&self.lanes, self.count)) }.whole()
+        let factor = vectorised!(factor(&self.coordinates, self.count));
+        Profiles {
+            count: self.count,
+            coordinates: factor.chunks(self.count.div_ceil(WIDTH)).collect(),
+        }
+        .whole()
     }
+}
+
+#[simd]
+fn sums<S: Simd>(simd: S, coordinates: &[&[Lane]]) -> Vec<Lane> {
+    let mut sums = vec![Lane::default(); coordinates[0].len()];
+    for school in coordinates {
+        for (sum, rates) in sums.iter_mut().zip(*school) {
+            sum.store(sum.load(simd) + rates.load(simd));
+        }
+    }
+    sums
 }
 
 /// The pivoted Cholesky factor of the points' inner products, a column at a time.
 #[simd]
-fn factor<S: Simd>(simd: S, lanes: &[Lane], count: usize) -> Vec<Lane> {
-    let (width, mut left) =
-        (count.div_ceil(WIDTH), inner_products(simd, lanes, count.div_ceil(WIDTH)));
-    let mut lengths: Vec<f64> =
-        (0..count).map(|i| left[i * width + i / WIDTH].0[i % WIDTH]).collect();
-    let (floor, mut columns) = (
-        NOISE * cutbench_stats::greatest(lengths.iter().copied()),
-        Vec::<Lane>::with_capacity(count * width),
-    );
-    for _ in 0..count {
-        let pivot = (0..count).fold(0, |best, i| if lengths[i] > lengths[best] { i } else { best });
-        if lengths[pivot] <= floor && !columns.is_empty() {
+fn factor<S: Simd>(simd: S, coordinates: &[&[Lane]], count: usize) -> Vec<Lane> {
+    let width = count.div_ceil(WIDTH);
+    let mut left = Products::new(width);
+    for schools in coordinates.chunks(TILE) {
+        left.add::<S, false>(simd, schools.iter().copied());
+    }
+    let mut lengths = vec![Lane([f64::NEG_INFINITY; WIDTH]); width];
+    for i in 0..count {
+        lengths[i / WIDTH].0[i % WIDTH] = left.square(i / WIDTH, i / WIDTH)[i % WIDTH].0[i % WIDTH];
+    }
+    let floor = NOISE * longest(simd, &lengths).1;
+    let (mut columns, mut column) = (Vec::<Lane>::with_capacity(count * width), Vec::new());
+    for made in 0..count {
+        let (pivot, length) = longest(simd, &lengths);
+        if length <= floor && made > 0 {
             break;
         }
-        let column = &mut left[pivot * width..][..width];
-        for earlier in columns.chunks_exact(width) {
+        // What earlier columns explain is taken off the products a whole panel at a time.
+        if made > 0 && made % PANEL == 0 {
+            left.add::<S, true>(simd, columns[(made - PANEL) * width..].chunks_exact(width));
+        }
+        left.row(pivot, &mut column);
+        for earlier in columns[(made - made % PANEL) * width..].chunks_exact(width) {
             let share = Vector::splat(simd, -earlier[pivot / WIDTH].0[pivot % WIDTH]);
             for (lane, known) in column.iter_mut().zip(earlier) {
                 lane.add_product(simd, share, known.load(simd));
             }
         }
-        let scale = 1.0 / lengths[pivot].max(f64::MIN_POSITIVE).sqrt();
-        for (lane, lengths) in column.iter_mut().zip(lengths.chunks_mut(WIDTH)) {
-            lane.store(lane.load(simd) * scale);
-            lengths.iter_mut().zip(lane.0).for_each(|(length, x)| *length -= x * x);
+        let scale = 1.0 / length.max(f64::MIN_POSITIVE).sqrt();
+        for (lane, length) in column.iter_mut().zip(&mut lengths) {
+            let x = lane.load(simd) * scale;
+            lane.store(x);
+            length.store(length.load(simd) - x * x);
         }
-        columns.extend_from_slice(column);
+        columns.extend_from_slice(&column);
     }
     columns
 }
 
-/// Each point's inner products with all the others, as lanes.
+/// The place and the value of the first of the greatest.
 #[inline(always)]
-fn inner_products<S: Simd>(simd: S, lanes: &[Lane], width: usize) -> Vec<Lane> {
-    let mut products = vec![Lane::default(); width * WIDTH * width];
-    for a in 0..width {
-        for b in 0..=a {
-            let mut sums = [Vector::splat(simd, 0.0); WIDTH];
-            for school in lanes.chunks_exact(width) {
-                for (sum, &x) in sums.iter_mut().zip(&school[a].0) {
-                    *sum = school[b].load(simd).mul_add_precise(x, *sum);
+fn longest<S: Simd>(simd: S, lengths: &[Lane]) -> (usize, f64) {
+    let mut most = lengths[0].load(simd);
+    for lane in lengths {
+        most = most.max(lane.load(simd));
+    }
+    let most = most.reduce_max();
+    for (block, lane) in lengths.iter().enumerate() {
+        let equal = lane.load(simd).simd_eq(most).to_bitmask();
+        if equal != 0 {
+            return (block * WIDTH + equal.trailing_zeros() as usize, most);
+        }
+    }
+    (0, most)
+}
+
+/// The points' inner products: the squares of eight by eight on and below the diagonal.
+struct Products {
+    squares: Vec<[Lane; WIDTH]>,
+    /// The coordinates that are being added, for each block of points.
+    tile: Vec<[Lane; TILE]>,
+}
+
+impl Products {
+    fn new(width: usize) -> Self {
+        Self {
+            squares: vec![Default::default(); width * (width + 1) / 2],
+            tile: vec![Default::default(); width],
+        }
+    }
+
+    #[inline(always)]
+    fn square(&self, a: usize, b: usize) -> &[Lane; WIDTH] {
+        &self.squares[a * (a + 1) / 2 + b]
+    }
+
+    /// Adds, or takes off, the share of up to `TILE` coordinates.
+    #[inline(always)]
+    fn add<'a, S: Simd, const MINUS: bool>(
+        &mut self,
+        simd: S,
+        coordinates: impl ExactSizeIterator<Item = &'a [Lane]>,
+    ) {
+        let count = coordinates.len();
+        for (at, lanes) in coordinates.enumerate() {
+            self.tile.iter_mut().zip(lanes).for_each(|(block, lane)| block[at] = *lane);
+        }
+        let mut squares = self.squares.iter_mut();
+        for (a, down) in self.tile.iter().enumerate() {
+            for (across, square) in self.tile[..=a].iter().zip(&mut squares) {
+                let mut sums = [Vector::splat(simd, 0.0); WIDTH];
+                for (sum, lane) in sums.iter_mut().zip(&*square) {
+                    *sum = lane.load(simd);
                 }
-            }
-            for (i, (&straight, &turned)) in
-                sums.iter().zip(&cutbench_stats::lanes::transpose(sums)).enumerate()
-            {
-                products[(a * WIDTH + i) * width + b].store(straight);
-                products[(b * WIDTH + i) * width + a].store(turned);
+                for (xs, ys) in down[..count].iter().zip(across) {
+                    let ys = if MINUS { -ys.load(simd) } else { ys.load(simd) };
+                    for (sum, &x) in sums.iter_mut().zip(&xs.0) {
+                        *sum = ys.mul_add_precise(x, *sum);
+                    }
+                }
+                for (lane, &sum) in square.iter_mut().zip(&sums) {
+                    lane.store(sum);
+                }
             }
         }
     }
-    products
+
+    /// One point's products with all the others.
+    #[inline(always)]
+    fn row(&self, point: usize, into: &mut Vec<Lane>) {
+        let (a, i) = (point / WIDTH, point % WIDTH);
+        into.resize(self.tile.len(), Lane::default());
+        for (b, lane) in into.iter_mut().enumerate() {
+            if b <= a {
+                *lane = self.square(a, b)[i];
+            } else {
+                lane.0.iter_mut().zip(self.square(b, a)).for_each(|(x, other)| *x = other.0[i]);
+            }
+        }
+    }
 }
