@@ -6,6 +6,7 @@ pub mod json;
 pub mod latex;
 mod layouts;
 mod markdown;
+mod parts;
 mod terminal;
 pub mod view;
 mod workbook;

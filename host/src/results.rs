@@ -74,6 +74,10 @@ impl Results {
         })
     }
 
+    pub fn remove(&mut self, name: &str) {
+        self.tables.retain(|table| table.name != name);
+    }
+
     pub fn append(&mut self, other: Self) {
         other
             .tables

@@ -124,6 +124,14 @@ impl Table {
         }
     }
 
+    /// The rows' numbers, in runs that are each of one dataset and algorithm.
+    pub fn runs(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        let lengths = std::iter::repeat_n(1, self.held.len());
+        lengths
+            .chain(self.made.iter().map(|(count, _)| *count))
+            .scan(0, |end, length| Some(std::mem::replace(end, *end + length)..*end))
+    }
+
     pub fn rows(&self) -> impl Iterator<Item = Record<'_>> + Clone {
         (0..self.len()).map(|number| self.row(number))
     }
@@ -166,6 +174,29 @@ impl Field {
         }
     }
 
+    /// Adds the field at full precision; a list has spaces between its fields.
+    pub fn spell(&self, text: &mut String) {
+        match self {
+            Self::Null => {}
+            Self::Integer(whole) => text.push_str(itoa::Buffer::new().format(*whole)),
+            Self::Number(x) => {
+                let mut buffer = zmij::Buffer::new();
+                let shortest = buffer.format(*x);
+                match (x.abs() >= 1e16).then(|| shortest.split_once('+')).flatten() {
+                    Some((digits, exponent)) => text.extend([digits, exponent]),
+                    None => text.push_str(shortest.strip_suffix(".0").unwrap_or(shortest)),
+                }
+            }
+            Self::Text(word) => text.push_str(word),
+            Self::List(fields) => {
+                for (at, field) in fields.iter().enumerate() {
+                    text.push_str(if at > 0 { " " } else { "" });
+                    field.spell(text);
+                }
+            }
+        }
+    }
+
     pub fn list(&self) -> &[Field] {
         if let Self::List(fields) = self { fields } else { &[] }
     }
@@ -184,19 +215,11 @@ impl Field {
     }
 }
 
-/// At full precision; a list has spaces between its fields.
 impl std::fmt::Display for Field {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Null => Ok(()),
-            Self::Integer(whole) => whole.fmt(f),
-            Self::Number(x) if *x != 0.0 && x.is_finite() && !(1e-5..1e16).contains(&x.abs()) => {
-                write!(f, "{x:e}")
-            }
-            Self::Number(x) => x.fmt(f),
-            Self::Text(text) => f.write_str(text),
-            Self::List(fields) => itertools::Itertools::format(fields.iter(), " ").fmt(f),
-        }
+        let mut text = String::new();
+        self.spell(&mut text);
+        f.write_str(&text)
     }
 }
 
@@ -323,4 +346,23 @@ pub fn in_blocks<'a>(
         blocks[place].1.push(row);
     }
     blocks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rand::RngExt;
+
+    #[test]
+    fn numbers_are_spelt_in_full_with_an_exponent_only_at_the_extremes() {
+        let spelt = [0.0, 3.0, -0.25, 1e-5, 9.5e-6, 9e15, 1e16, -1.5e300, f64::NEG_INFINITY];
+        assert_eq!(
+            Field::from(spelt.to_vec()).to_string(),
+            "0 3 -0.25 0.00001 9.5e-6 9000000000000000 1e16 -1.5e300 -inf"
+        );
+        let mut random = cutbench_stats::random(1, 0);
+        for x in (0..20_000).map(|_| f64::from_bits(random.random())).filter(|x| !x.is_nan()) {
+            assert_eq!(Field::from(x).to_string().parse(), Ok(x));
+        }
+    }
 }

@@ -26,6 +26,7 @@ pub struct Membership {
 
 impl Shape {
     /// The triangle reaches 0 at `reach`. The bell has the same width at half height.
+    #[inline]
     pub fn at(self, offset: f64, reach: f64) -> f64 {
         let share = if offset == 0.0 { 0.0 } else { offset.abs() / reach };
         match self {
@@ -72,12 +73,35 @@ impl Outline {
 
     /// `factor` stretches every radius, and so sets how far the clusters overlap.
     pub fn membership(&self, offset: [f64; 2], shape: Shape, factor: f64) -> Membership {
-        let by_feature = [0, 1]
-            .map(|j| shape.at(offset[j], factor * self.arcs[j][usize::from(offset[j] > 0.0)]));
         Membership {
             by_distance: shape.at(libm::hypot(offset[0], offset[1]), factor * self.radius),
-            by_feature,
-            combined: ((by_feature[0].powi(2) + by_feature[1].powi(2)) / 2.0).sqrt(),
+            by_feature: self.by_feature(offset, shape, factor),
+            combined: self.combined(offset, shape, factor),
+        }
+    }
+
+    #[inline]
+    fn by_feature(&self, [x, y]: [f64; 2], shape: Shape, factor: f64) -> [f64; 2] {
+        let along = |offset: f64, arcs: &[f64; 2]| {
+            shape.at(offset, factor * arcs[usize::from(offset > 0.0)])
+        };
+        [along(x, &self.arcs[0]), along(y, &self.arcs[1])]
+    }
+
+    #[inline]
+    pub fn combined(&self, offset: [f64; 2], shape: Shape, factor: f64) -> f64 {
+        let [x, y] = self.by_feature(offset, shape, factor);
+        ((x * x + y * y) / 2.0).sqrt()
+    }
+
+    /// Whether the triangular membership by distance is above 0.
+    #[inline]
+    pub fn reaches(&self, [x, y]: [f64; 2], factor: f64) -> bool {
+        let (squared, reach) = (x * x + y * y, factor * self.radius);
+        // The plain sum settles all but the points at the very edge.
+        match (squared / (reach * reach) - 1.0).abs() > 1e-9 {
+            true => squared < reach * reach,
+            false => Shape::Triangular.at(libm::hypot(x, y), reach) > 0.0,
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::output::{self, Choice};
 use crate::registry::Registry;
 use crate::results::{Measure, Results, check_table, spec};
 use crate::supervisor::{Worker, standard_output};
+use crate::table::Table;
 use crate::wording::{count, printable};
 use anyhow::Result;
 use itertools::Itertools;
@@ -18,6 +19,10 @@ use std::path::{Path, PathBuf};
 
 /// The datasets whose reading is told one by one.
 const MOST_TOLD: usize = 30;
+/// A table of people that is longer than this must be named to be written more than once.
+const MOST_REPEATED: usize = 100_000;
+/// It has eight numbers for each student in each profile, and `students` sums it up.
+const IN_DETAIL: &str = "student_memberships";
 
 pub struct Session {
     pub common: Common,
@@ -112,10 +117,28 @@ impl Session {
     fn compute(&self, job: &Job, also: &[String]) -> Results {
         let asked = [also, &self.common.table, &job.experiment.tables].concat();
         let everything = self.common.out.is_some();
-        job.run(
+        let mut results = job.run(
             &|table| everything || asked.iter().any(|name| spec(name).name == table),
             !self.common.quiet,
-        )
+        );
+        if let Some(table) = results.table(IN_DETAIL).filter(|table| self.is_bulky(job, table)) {
+            if everything || self.common.format == output::Format::Json {
+                self.note(format_args!(
+                    "`{IN_DETAIL}` would have {} and is left out; --table {IN_DETAIL} asks for it",
+                    count(table.len(), "row")
+                ));
+            }
+            results.remove(IN_DETAIL);
+        }
+        results
+    }
+
+    fn is_bulky(&self, job: &Job, table: &Table) -> bool {
+        let (spec, mut named) =
+            (spec(&table.name), self.common.table.iter().chain(&job.experiment.tables));
+        table.len() > MOST_REPEATED
+            && spec.keys.contains(&"id")
+            && !named.any(|name| name == spec.name)
     }
 
     /// Runs an experiment, writes `--out` and prints. `manifest` is spared like any input.
@@ -163,7 +186,8 @@ impl Session {
         output::folder::write_tables(&mut outputs, folder, results)?;
         let name = &job.experiment.name;
         outputs.write(&folder.join(crate::snapshot::IN_FOLDER), |file| {
-            crate::snapshot::write(file, name, &inputs, results.usual(&choice.extra))
+            let tables = results.usual(&choice.extra).filter(|table| !self.is_bulky(job, table));
+            crate::snapshot::write(file, name, &inputs, tables)
         })?;
         outputs.write(&folder.join("provenance.json"), |file| {
             output::json::write(file, inputs.iter())

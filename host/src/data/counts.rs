@@ -127,7 +127,15 @@ impl Counts {
     ) -> Vec<Option<u32>> {
         let (mut groups, mut reached) =
             (Groups::new(self.examinations.len()), vec![false; self.examinations.len()]);
-        for school in schools {
+        for (seen, school) in schools.enumerate() {
+            // A few schools often link them all.
+            if seen.is_power_of_two()
+                && seen > 8
+                && groups.labels().iter().all(|&group| group == 0)
+                && reached[0]
+            {
+                break;
+            }
             let mut first = None;
             for exam in self
                 .school(school)

@@ -183,7 +183,7 @@ pub fn cluster(
     };
     if n * d != values.len()
         || values.is_empty()
-        || !values.iter().all(|x| x.abs() <= limits::MAGNITUDE)
+        || !values.iter().fold(true, |all, x| all & (x.abs() <= limits::MAGNITUDE))
     {
         return Err("the points must be finite, and there must be some".into());
     }

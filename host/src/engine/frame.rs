@@ -182,13 +182,15 @@ impl Frame {
             point.iter_mut().zip(row(rows[start as usize])).for_each(|(to, x)| *to = x)
         };
         values.par_chunks_mut(d).zip(&starts).with_min_len(4096).for_each(fetch);
-        let mut bounds = vec![(f64::INFINITY, f64::NEG_INFINITY); d];
+        let (mut lows, mut highs) = (vec![f64::INFINITY; d], vec![f64::NEG_INFINITY; d]);
         for point in values.chunks_exact(d) {
-            bounds
-                .iter_mut()
-                .zip(point)
-                .for_each(|(ends, &x)| *ends = (ends.0.min(x), ends.1.max(x)));
+            // Unlike `min` and `max`, these need not mind NaN, so they become vector instructions.
+            for ((low, high), &x) in lows.iter_mut().zip(&mut highs).zip(point) {
+                (*low, *high) =
+                    (if x < *low { x } else { *low }, if x > *high { x } else { *high });
+            }
         }
+        let bounds: Vec<(f64, f64)> = lows.into_iter().zip(highs).collect();
         // Subtracting one of the values from others so near it is exact.
         let far: Vec<f64> = bounds
             .iter()

@@ -21,14 +21,14 @@ pub fn write_tables<'a>(
             if number > 0 { "," } else { "" },
             serde_json::to_string(&table.name)?
         )?;
-        for (number, row) in table.rows().enumerate() {
-            write!(
-                out,
-                "{}\n    {}",
-                if number > 0 { "," } else { "" },
-                serde_json::to_string(&row)?
-            )?;
-        }
+        super::parts::write(out, table.len(), |rows| {
+            let mut text = Vec::new();
+            for row in rows {
+                text.extend_from_slice(if row > 0 { b",\n    " } else { b"\n    " });
+                serde_json::to_writer(&mut text, &table.row(row))?;
+            }
+            Ok(text)
+        })?;
         write!(out, "\n  ]")?;
     }
     Ok(write!(out, "\n}}")?)

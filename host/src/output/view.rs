@@ -7,6 +7,7 @@ use crate::table::{Field, Notes, Record, Table, in_blocks};
 use crate::wording::printable;
 use itertools::Itertools;
 use serde::Serialize;
+use std::collections::HashMap;
 
 /// Columns whose scale is the data's own, and so are given to significant digits.
 const UNSCALED: [&str; 6] = ["value", "objective", "score", "centre", "x", "y"];
@@ -98,6 +99,12 @@ impl View {
         let heading = |row: &Record| {
             blocks.split_whitespace().map(|column| cell(row, column).text).join(", ")
         };
+        // Rows that will not be shown are only counted, since there may be millions to make.
+        let (most, mut unmade) =
+            (if short { *most } else { usize::MAX }, HashMap::<String, usize>::new());
+        for run in table.runs().filter(|run| run.len() > most) {
+            *unmade.entry(heading(&table.row(run.start))).or_default() += run.len() - most;
+        }
         let view = |(heading, rows): (String, Vec<Record>)| {
             let mut columns = columns.split_whitespace().collect_vec();
             // With a reference, the measures of agreement need the room.
@@ -114,19 +121,19 @@ impl View {
                             && rows.iter().any(|row| row.number("k").is_some()))
             });
             columns.retain(|column| !hidden.contains(&column.trim_end_matches('^')));
-            let shown = rows.len().min(if short { *most } else { usize::MAX });
+            let shown = rows.len().min(most);
+            let more = rows.len() - shown + unmade.get(&heading).unwrap_or(&0);
             let mut view = Self::new(
                 if heading.is_empty() { (*title).into() } else { format!("{title}: {heading}") },
                 &rows[..shown],
                 &columns,
             );
-            view.notes.extend(
-                (shown < rows.len())
-                    .then(|| format!("{} more rows: --table {}", rows.len() - shown, table.name)),
-            );
+            view.notes
+                .extend((more > 0).then(|| format!("{more} more rows: --table {}", table.name)));
             view
         };
-        in_blocks(table.rows(), heading).into_iter().map(view).collect()
+        let rows = table.runs().flat_map(|run| run.take(most)).map(|number| table.row(number));
+        in_blocks(rows, heading).into_iter().map(view).collect()
     }
 
     fn new(title: String, rows: &[Record], columns: &[&str]) -> Self {

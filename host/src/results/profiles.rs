@@ -11,6 +11,7 @@ use crate::table::{Field, Notes};
 use crate::wording::count;
 use cutbench_stats::arcs::{Membership, Outline, Shape};
 use cutbench_stats::moments::members;
+use cutbench_stats::place_of_least;
 use itertools::Itertools;
 use std::sync::Arc;
 
@@ -31,26 +32,31 @@ struct Profiles {
 }
 
 impl Profiles {
+    fn offset(&self, row: usize, cluster: usize) -> [f64; 2] {
+        let ([x, y], columns) = (self.clusters[cluster].0, &self.dataset.columns);
+        [columns[0][row] - x, columns[1][row] - y]
+    }
+
     fn membership(&self, row: usize, cluster: usize, shape: Shape) -> Membership {
-        let ((centre, outline), columns) = (&self.clusters[cluster], &self.dataset.columns);
-        outline.membership([0, 1].map(|j| columns[j][row] - centre[j]), shape, self.factor)
+        self.clusters[cluster].1.membership(self.offset(row, cluster), shape, self.factor)
     }
 
     /// The main level has the greatest combined membership. The additional one has the next
     /// greatest, among the clusters whose stretched radius reaches the student.
     fn advice(&self, row: usize, shape: Shape) -> [Field; 3] {
-        let combined = (0..self.clusters.len())
-            .map(|cluster| self.membership(row, cluster, shape).combined)
-            .collect_vec();
-        let mut best_first = (0..combined.len())
-            .filter(|&cluster| combined[cluster] > 0.0)
-            .sorted_by(|&a, &b| combined[b].total_cmp(&combined[a]));
-        let (main, additional) = (
-            best_first.next(),
-            best_first.find(|&cluster| {
-                self.membership(row, cluster, Shape::Triangular).by_distance > 0.0
-            }),
-        );
+        let combined = |cluster: usize| {
+            self.clusters[cluster].1.combined(self.offset(row, cluster), shape, self.factor)
+        };
+        let combined = (0..self.clusters.len()).map(combined).collect_vec();
+        let best = |leaders: &[f64]| {
+            Some(place_of_least(leaders.iter().map(|x| -x))).filter(|&at| leaders[at] > 0.0)
+        };
+        let main = best(&combined);
+        let as_additional = |(cluster, &membership): (usize, &f64)| {
+            let reaches = self.clusters[cluster].1.reaches(self.offset(row, cluster), self.factor);
+            membership * f64::from(reaches & (Some(cluster) != main))
+        };
+        let additional = best(&combined.iter().enumerate().map(as_additional).collect_vec());
         [
             main.map(|cluster| cluster + 1).into(),
             additional.map(|cluster| cluster + 1).into(),
@@ -163,12 +169,8 @@ fn add_students(
                     dataset.units[j].0 + dataset.units[j].1 * dataset.columns[j][row],
                 ))
             });
-            [
-                &names[..],
-                &[dataset.id(row).into(), x, y, clusters[row].into()],
-                &profiles.advice(row, shape),
-            ]
-            .concat()
+            let own = [dataset.id(row).into(), x, y, clusters[row].into()];
+            names.iter().cloned().chain(own).chain(profiles.advice(row, shape)).collect()
         },
     );
     let detail = columns(&[
