@@ -19,6 +19,7 @@ pub use reference::Reference;
 pub use responses::{Choice, Item, ItemKind, Responses, totals};
 pub use spec::{DatasetSpec, Items, Kind, Missing, Reading, ReferenceSpec, Scale, Space, name_of};
 
+use crate::hashing::Hash;
 use crate::read::{self, Column};
 use crate::simulation::Simulated;
 use anyhow::{Result, bail};
@@ -133,9 +134,20 @@ impl Dataset {
 
     /// A hash of what was read, so that saving the file in another form does not change it.
     pub fn hash(&self) -> String {
-        let mut hash = crate::hashing::Hash::new();
+        self.hash_with(|hash| hash.by_row(&self.columns))
+    }
+
+    /// Tells datasets apart as `hash` does, with a quicker hash of the values as they lie. Snapshots hold `hash`.
+    pub fn quick_hash(&self) -> String {
+        let digest = |column: &Vec<f64>| xxhash_rust::xxh3::xxh3_128(bytemuck::cast_slice(column));
+        let digests: Vec<u128> = self.columns.iter().map(digest).collect();
+        self.hash_with(|hash| hash.bytes(bytemuck::cast_slice(&digests)))
+    }
+
+    fn hash_with(&self, values: impl FnOnce(&mut Hash) -> &mut Hash) -> String {
+        let mut hash = Hash::new();
         hash.value(&(&self.features, self.reference.as_ref().map(|r| (&r.groups, r.ordered))));
-        hash.by_row(&self.columns)
+        values(&mut hash)
             .numbers(&self.scores)
             .numbers(self.criterion.as_deref().unwrap_or_default());
         for labels in self

@@ -45,12 +45,12 @@ impl Loaded {
         if let Some(options) = experiment.profiles.as_ref().filter(|_| dataset.d() == 2) {
             results::profiles::chosen_rows(&dataset, options)?;
         }
-        let key = if experiment.algorithms.is_empty() {
-            Key::default()
-        } else {
-            ledger.open(|| dataset.hash())
-        };
-        let plan = Plan::new(experiment, &dataset, key)?;
+        let (key, plan) = rayon::join(
+            || (!experiment.algorithms.is_empty()).then(|| ledger.open(|| dataset.quick_hash())),
+            || Plan::new(experiment, &dataset),
+        );
+        let mut plan = plan?;
+        plan.key = key.unwrap_or_default();
         Ok(Self::Rows(Arc::new(dataset), plan))
     }
 
@@ -180,14 +180,12 @@ impl<'a> Job<'a> {
                         &engine.run(plan, dataset, &self.units(at)),
                         wanted,
                     );
-                    self.ledger.release(&plan.key);
                     Vec::new()
                 }
                 Loaded::Counts(counts, key) => {
                     let tried = self.ledger.map(engine.trials(counts), |trial| {
                         (trial, engine.rank(counts, key, trial))
                     });
-                    self.ledger.release(key);
                     results::rankings::add(
                         &mut results,
                         self.experiment,

@@ -21,7 +21,7 @@ const ALWAYS_KEPT_BYTES: usize = 64 << 10;
 /// Names a result by everything that it depends on.
 #[derive(Clone, Copy, Default)]
 pub struct Key {
-    /// The host's build and the data.
+    /// The data. Each build of the host has a store of its own.
     scope: u128,
     pub hash: u128,
 }
@@ -33,8 +33,7 @@ impl Key {
 
     /// A plugin counts by its bytes and environment, not by the version that it claims.
     pub fn and_method(&self, registry: &Registry, setup: &Setup) -> Self {
-        let named =
-            setup.parameters.values().filter_map(|value| registry.find(value.as_str()?, None).ok());
+        let named = setup.parameters.values().filter_map(|value| registry.named(value.as_str()?));
         let plugins = std::iter::once(&setup.method).chain(named).map(|method| &method.plugin);
         let code: Vec<_> = plugins
             .map(|plugin| (plugin.file.as_ref().map(|file| &file.1), &plugin.environment))
@@ -78,15 +77,9 @@ impl Ledger {
     /// The root of the keys of results on some data, whose hash is taken only if it is needed.
     pub fn open(&self, data_hash: impl FnOnce() -> String) -> Key {
         let Some(store) = &self.store else { return Key::default() };
-        let scope =
-            Hash::new().bytes(cache::build().as_bytes()).bytes(data_hash().as_bytes()).digest();
+        let scope = Hash::new().bytes(data_hash().as_bytes()).digest();
         store.open(scope);
         Key { scope, hash: scope }
-    }
-
-    /// No more will be kept under this root for now.
-    pub fn release(&self, root: &Key) {
-        self.store.as_ref().inspect(|store| store.release(root.scope));
     }
 
     /// A stored result, or why the attempt to compute it brought the worker down.
@@ -96,13 +89,13 @@ impl Ledger {
         }
         self.store
             .as_ref()?
-            .get(key.scope, key.hash)
+            .get(key.hash)
             .and_then(|bytes| postcard::from_bytes(&bytes).ok())
             .map(Ok)
     }
 
     pub fn has(&self, key: &Key) -> bool {
-        self.store.as_ref().is_some_and(|store| store.get(key.scope, key.hash).is_some())
+        self.store.as_ref().is_some_and(|store| store.get(key.hash).is_some())
     }
 
     pub fn watch(&self, key: &Key, setup: &Setup) -> Watch<'_> {
@@ -135,12 +128,13 @@ impl Ledger {
     /// Ends a run. Fails if results that another process needs could not be stored.
     pub fn close(self) -> anyhow::Result<()> {
         let Some(store) = self.store else { return Ok(()) };
-        if self.keeps_all {
-            return store.fault().map_or(Ok(()), |fault| {
+        match store.close() {
+            (_, Some(fault)) if self.keeps_all => {
                 anyhow::bail!("cannot write to the cache {}: {fault}", store.folder.display())
-            });
+            }
+            (written, _) if !self.keeps_all => cache::trim_after(&store.folder, written),
+            _ => {}
         }
-        cache::trim_after(&store.folder, store.written());
         Ok(())
     }
 }
@@ -148,13 +142,14 @@ impl Ledger {
 impl Watch<'_> {
     pub fn keep(&self, key: &Key, result: &impl Serialize) {
         let Some(store) = &self.ledger.store else { return };
-        let size = postcard::experimental::serialized_size(result).unwrap_or(usize::MAX);
+        let Ok(size) = postcard::experimental::serialized_size(result) else { return };
         let worth = size <= ALWAYS_KEPT_BYTES
             || (size as f64) < WORTH_KEEPING * self.started.elapsed().as_secs_f64();
-        if let Some(bytes) =
-            (worth || self.ledger.keeps_all).then(|| postcard::to_stdvec(result).ok()).flatten()
+        if let Some(bytes) = (worth || self.ledger.keeps_all)
+            .then(|| postcard::to_extend(result, Vec::with_capacity(size)).ok())
+            .flatten()
         {
-            store.put(key.scope, key.hash, &bytes);
+            store.put(key.scope, key.hash, &bytes, self.started.elapsed());
         }
     }
 }

@@ -176,16 +176,19 @@ impl Registry {
 
     /// A method by id or alias, whatever its case, and with `_` for `-`.
     pub fn find(&self, name: &str, kind: Option<Kind>) -> Result<&Arc<Method>> {
-        let fits = |at: &usize| kind.is_none_or(|kind| self.methods[*at].descriptor.kind == kind);
+        let fits = |method: &Method| kind.is_none_or(|kind| method.descriptor.kind == kind);
         let wanted = kind.map_or("method".into(), |kind| kind.to_string());
-        match self.names.get(&name.trim().to_lowercase().replace('_', "-")) {
-            Some(at) if fits(at) => Ok(&self.methods[*at]),
-            Some(&at) => bail!(
-                "`{name}` is not of the kind {wanted}, but {}",
-                self.methods[at].descriptor.kind
-            ),
+        match self.named(name) {
+            Some(method) if fits(method) => Ok(method),
+            Some(method) => {
+                bail!("`{name}` is not of the kind {wanted}, but {}", method.descriptor.kind)
+            }
             None => {
-                let known = self.names.iter().filter(|(_, at)| fits(at)).map(|(name, _)| name);
+                let known = self
+                    .names
+                    .iter()
+                    .filter(|(_, at)| fits(&self.methods[**at]))
+                    .map(|(name, _)| name);
                 bail!(
                     "there is no {wanted} `{}`{} (`cutbench plugin list` shows them all)",
                     excerpt(name),
@@ -193,6 +196,10 @@ impl Registry {
                 )
             }
         }
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Arc<Method>> {
+        self.names.get(&name.trim().to_lowercase().replace('_', "-")).map(|&at| &self.methods[at])
     }
 }
 

@@ -43,8 +43,8 @@ const OVER_PAIRS: [Need; 5] =
 
 impl Plan {
     /// Fails if a method that was asked for by name is past a limit.
-    pub fn new(experiment: &Experiment, dataset: &Dataset, key: Key) -> Result<Self> {
-        let mut plan = Self { key, frames: Vec::new(), rows: Vec::new() };
+    pub fn new(experiment: &Experiment, dataset: &Dataset) -> Result<Self> {
+        let mut plan = Self { key: Key::default(), frames: Vec::new(), rows: Vec::new() };
         for row in &experiment.algorithms {
             let descriptor = row.setup.descriptor();
             let (form, obstacle) = (Form::for_algorithm(descriptor), unfit(descriptor, dataset));

@@ -150,7 +150,6 @@ impl Job<'_> {
                             .failures
                             .extend(self.resample(engine, plan, &grid).and_then(Result::err));
                     }
-                    self.ledger.release(&plan.key);
                     results.failures
                 }
                 Loaded::Counts(counts, key) => {
@@ -161,7 +160,6 @@ impl Job<'_> {
                             None
                         }
                     });
-                    self.ledger.release(key);
                     ranked
                         .into_iter()
                         .flatten()

@@ -2,14 +2,16 @@
 
 use super::store::ENDING;
 use crate::hashing::Hash;
+use std::collections::HashMap;
 use std::io::Read;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
 const USUAL_MEGABYTES: f64 = 1000.0;
-/// A small file takes a block of the disk, and so does its folder.
-const LEAST_BYTES: u64 = 8192;
+/// A small file takes a block of the disk.
+const LEAST_BYTES: u64 = 4096;
 
 pub fn folder() -> Option<PathBuf> {
     let chosen = std::env::var_os("CUTBENCH_CACHE_DIR")
@@ -38,13 +40,13 @@ pub fn build() -> &'static str {
             )
         };
         // A build that cannot be identified shares nothing with any other run.
-        identify().unwrap_or_else(|_| format!("{:?}", SystemTime::now()))
+        identify().unwrap_or_else(|_| Hash::new().value(&SystemTime::now()).finish())
     });
     &BUILD
 }
 
 pub struct Log {
-    path: PathBuf,
+    names: Vec<PathBuf>,
     pub bytes: u64,
     used: SystemTime,
 }
@@ -52,25 +54,24 @@ pub struct Log {
 /// The cache's own files, and nothing else that the folder may hold.
 pub fn logs(folder: &Path) -> Vec<Log> {
     let entries = |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let is_scope = |entry: &std::fs::DirEntry| {
+    let is_build = |entry: &std::fs::DirEntry| {
         entry
             .file_name()
             .to_str()
             .is_some_and(|name| name.len() == 32 && u128::from_str_radix(name, 16).is_ok())
     };
-    let log = |entry: std::fs::DirEntry| {
-        let (path, facts) = (entry.path(), entry.metadata().ok()?);
-        (path.extension()? == ENDING).then_some(Log {
-            path,
-            bytes: facts.len(),
-            used: facts.modified().ok()?,
-        })
-    };
-    entries(folder)
-        .filter(is_scope)
-        .flat_map(|scope| entries(&scope.path()))
-        .filter_map(log)
-        .collect()
+    let mut logs = HashMap::new();
+    for entry in entries(folder).filter(is_build).flat_map(|build| entries(&build.path())) {
+        let path = entry.path();
+        if let Ok(facts) = entry.metadata()
+            && let Ok(used) = facts.modified()
+            && path.extension().is_some_and(|ending| ending == ENDING)
+        {
+            let log = Log { names: Vec::new(), bytes: facts.len(), used };
+            logs.entry(facts.ino()).or_insert(log).names.push(path);
+        }
+    }
+    logs.into_values().collect()
 }
 
 /// Removes the logs that have gone unused longest, until the rest fit in `limit` bytes.
@@ -79,11 +80,11 @@ pub fn trim(folder: &Path, limit: u64) -> std::io::Result<()> {
     logs.sort_by_key(|log| std::cmp::Reverse(log.used));
     for log in logs {
         kept += log.bytes.max(LEAST_BYTES);
-        if kept > limit {
-            std::fs::remove_file(&log.path)
-                .or_else(|fault| if log.path.exists() { Err(fault) } else { Ok(()) })?;
+        for name in log.names.iter().filter(|_| kept > limit) {
+            std::fs::remove_file(name)
+                .or_else(|fault| if name.exists() { Err(fault) } else { Ok(()) })?;
             // This fails, as it should, while the folder holds another log.
-            let _ = log.path.parent().map(std::fs::remove_dir);
+            let _ = name.parent().map(std::fs::remove_dir);
         }
     }
     Ok(())
