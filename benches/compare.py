@@ -86,7 +86,7 @@ def compare(binary: str, folder: Path, job: Job) -> bool:
         job.name,
         f"{own.seconds:.3f} s, {own.megabytes:.0f} MB",
         name,
-        f"{peer.seconds:.2f} s, {peer.megabytes:.0f} MB",
+        f"{peer.seconds:.3f} s, {peer.megabytes:.0f} MB",
         f"{ratio:.1f}x",
         f"{job.floor:g}x" + ("" if ratio >= job.floor else ", missed"),
         {None: "", True: "yes", False: "NO"}[agreed],

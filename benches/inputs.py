@@ -1,6 +1,7 @@
 """Writes one simulated input: `inputs.py NAME PATH`, where NAME is such as `blobs-20000-8-5`."""
 
 import sys
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,12 @@ def blobs(rows: int, features: int, clusters: int, partitions: int = 0) -> pd.Da
     return table
 
 
+def normal(rows: int, features: int) -> pd.DataFrame:
+    """Numbers that are not rounded."""
+    values = np.random.default_rng(rows + features).normal(size=(rows, features))
+    return pd.DataFrame(values, columns=[f"x{j + 1}" for j in range(features)])
+
+
 def answers(people: int, items: int) -> pd.DataFrame:
     """Right/wrong answers from a two-parameter logistic model that reaches every total."""
     random = np.random.default_rng(people + items)
@@ -33,5 +40,9 @@ def answers(people: int, items: int) -> pd.DataFrame:
 if __name__ == "__main__":
     kind, *sizes = sys.argv[1].split("-")
     numbers = [int(size) for size in sizes]
-    made = blobs(*numbers) if kind == "blobs" else answers(*numbers)
-    made.to_csv(sys.argv[2], index=False)
+    makers: dict[str, Callable[..., pd.DataFrame]] = {
+        "blobs": blobs,
+        "normal": normal,
+        "answers": answers,
+    }
+    makers[kind](*numbers).to_csv(sys.argv[2], index=False)

@@ -150,6 +150,28 @@ fn xmeans_survives_singletons_and_zero_variance() {
     assert_eq!(found("0,0,0,10,10,10")["k"], 2);
 }
 
+/// Few wide points go by their distances, and others by their coordinates.
+#[test]
+fn xmeans_finds_the_same_with_constant_features_added() {
+    let place = Place::new();
+    for seed in 1..=12 {
+        let table = place.ok(&format!(
+            "simulate blobs --rows 130 --features 6 --clusters 7 --overlap 0.4 --seed {seed}"
+        ));
+        // Some rows come twice, so that the points have weights.
+        let rows = table.lines().skip(1).chain(table.lines().skip(100));
+        let rows = rows.map(|line| line.split(',').skip(1).take(6).join(",")).collect_vec();
+        let [narrow, wide] = [0, 20].map(|more| {
+            place
+                .write("b.csv", rows.iter().map(|row| row.clone() + &",0".repeat(more)).join("\n"));
+            let options = format!("--algorithm xmeans --set dimension=6 --seed {seed}");
+            place.table("candidates", &format!("cluster b.csv {options} --features *")).remove(0)
+        });
+        assert!(number(&narrow["k"]) > 2.0 && narrow["sizes"] == wide["sizes"], "{narrow} {wide}");
+        near(&wide["objective"], number(&narrow["objective"]), 1e-9);
+    }
+}
+
 #[test]
 fn separated_blobs_are_found_by_every_algorithm_and_by_gap() {
     let place = Place::new();

@@ -1,8 +1,9 @@
 //! The cache, shards, and faults of the machine.
 
 use crate::place::*;
+use itertools::Itertools;
 use rand::RngExt;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
@@ -25,7 +26,8 @@ fn total(place: &Place, run: &str, column: &str) -> f64 {
 }
 
 fn entries(place: &Place) -> Vec<PathBuf> {
-    glob::glob(&format!("{}/**/*.log", place.path("cache").display())).unwrap().flatten().collect()
+    let names = glob::glob(&format!("{}/**/*.log", place.path("cache").display())).unwrap();
+    names.flatten().unique_by(|name| name.metadata().unwrap().ino()).collect()
 }
 
 #[test]
@@ -48,6 +50,25 @@ fn a_new_index_is_all_that_is_computed_and_changes_are_noticed() {
     assert_eq!(total(&place, &run.replace(&library("faulty"), "other.so"), "to_compute"), 8.0);
     place.ok("cache clear");
     assert!(entries(&place).is_empty());
+}
+
+#[test]
+fn many_tiny_datasets_share_a_file_and_are_all_found_again() {
+    let (place, run) = (slow_grid().0, "run m.toml --format json");
+    place.edit("m.toml", "'slow', ", "");
+    place.edit("m.toml", "rows = 90, overlap = 0.5 }\ndraws = 2", "rows = 12 }\ndraws = 100");
+    let whole = place.ok(run);
+    assert_eq!(place.table("cache", "cache info")[0]["files"], 1);
+    assert!(total(&place, run, "to_compute") == 0.0 && place.ok(run) == whole);
+    place.edit("m.toml", "draws = 100", "draws = 103");
+    assert_eq!(total(&place, run, "to_compute"), 3.0 * 4.0);
+}
+
+#[test]
+fn a_full_temporary_folder_is_named() {
+    let (place, run) = slow_grid();
+    let ran = place.shell(&format!("trap '' XFSZ; ulimit -f 8; cutbench {run}"));
+    ran.exits(2).says(&["temporary file", "TMPDIR"]);
 }
 
 #[test]

@@ -84,6 +84,30 @@ fn random_tables_are_read_back() {
     }
 }
 
+#[test]
+fn long_files_of_numbers_in_any_notation_keep_every_bit() {
+    let (place, mut random) = (Place::new(), random(1, 0));
+    let notations: [fn(f64) -> String; 5] = [
+        |x| format!("{x}"),
+        |x| format!("{x:.2}"),
+        |x| format!("{x:.4}e-03"),
+        |x| if x > 2900.0 { String::new() } else { format!("{x:.0}") },
+        |x| format!("{:e}", x * 1e20),
+    ];
+    let row = |_| notations.map(|write| write(random.random_range(-3e3..3e3)));
+    let rows = (0..20_000).map(row).collect_vec();
+    for (separator, mark, ending) in [(",", ".", "\n"), (";", ",", "\r\n")] {
+        let lines = rows.iter().map(|row| row.join(separator).replace('.', mark) + ending);
+        place.write("t.csv", lines.collect::<String>());
+        let sheet = read::file(&place.path("t.csv"), &Format::default()).unwrap();
+        for column in 0..notations.len() {
+            let read = sheet.numbers(column, &[]).unwrap();
+            let read = read.into_iter().map(|x| Some(x).filter(|x| !x.is_nan()));
+            itertools::assert_equal(read, rows.iter().map(|row| row[column].parse().ok()));
+        }
+    }
+}
+
 /// `CUTBENCH_FUZZ` sets the number of cases, for a longer search.
 #[test]
 fn damaged_files_never_panic() {

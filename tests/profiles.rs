@@ -50,3 +50,25 @@ fn it_needs_two_scores_and_a_known_student() {
     Place::new().refuses("profile data/exam-marks.csv", &["two"]);
     Place::with("s.csv", CROSSES).refuses("profile s.csv --k 2 --student zed", &["zed"]);
 }
+
+#[test]
+fn a_long_table_of_students_is_written_once_unless_more_is_asked_for() {
+    let marks = (0..100_001).map(|row| format!("s{row},{},{}\n", row % 7, row % 11));
+    let place = Place::with("s.csv", format!("id,a,b\n{}", marks.collect::<String>()));
+    let ran = place.run("profile s.csv --k 2 --out o").exits(0);
+    assert!(ran.out.contains("99961 more rows"));
+    ran.says(&["200,002 rows", "--table student_memberships"]);
+    assert_eq!(place.read("o/students.csv").lines().count(), 100_002);
+    assert!(place.read("o/results.json").len() < 100_000);
+    assert!(!place.path("o/student_memberships.csv").exists());
+    let asked = place.ok("profile s.csv --k 2 --table student_memberships --format csv");
+    assert_eq!(asked.lines().count(), 200_003);
+    assert!(
+        asked
+            .lines()
+            .skip(1)
+            .step_by(2)
+            .enumerate()
+            .all(|(row, line)| line.contains(&format!(",s{row},")))
+    );
+}

@@ -114,6 +114,31 @@ fn totals_with_slips_and_means_in_any_language_are_left_out() {
 }
 
 #[test]
+fn one_half_mark_near_the_mean_is_not_taken_for_it() {
+    let marks = "name,mark\nAda,10\nBen,11\nCy,12\nDi,13\nEd,14\nFay,15\n";
+    let with = |last: &str| Place::with("a.csv", format!("{marks}{last}\n"));
+    with("Gus,12.5").refuses("inspect a.csv", &["line 8", "Gus", "person"]);
+    for (last, n) in [("s7,12.5", 7), ("Gus,12\nMittelwert,12.43", 7), ("Gus,13.5", 7)] {
+        assert_eq!(with(last).table("datasets", "inspect a.csv")[0]["n"], n, "{last}");
+    }
+}
+
+#[test]
+fn the_first_fault_of_a_long_file_is_told_at_any_thread_count() {
+    let line = |row: usize| match row {
+        70_000 | 110_000 | 150_000 => "1.5,2.5,3.5\n".to_owned(),
+        _ => format!("{row}.25,-{row}.5\n"),
+    };
+    let place = Place::with(
+        "a.csv",
+        (2..160_000).map(line).fold("x,y\n".to_owned(), |all, line| all + &line),
+    );
+    for jobs in [1, 2, 7] {
+        place.refuses(&format!("inspect a.csv --jobs {jobs}"), &["line 70000, column 3"]);
+    }
+}
+
+#[test]
 fn a_key_may_share_the_workbook_but_not_weigh_the_items() {
     let mut book = rust_xlsxwriter::Workbook::new();
     for (name, rows) in [

@@ -49,14 +49,17 @@ pub fn supervise(timeout: Option<f64>, reads_input: bool) -> Result<u8> {
         .prefix("cutbench-")
         .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700))
         .tempdir()
-        .context("cannot make a temporary folder")?;
+        .with_context(no_room)?;
     if reads_input {
         let mut input = std::io::Read::take(std::io::stdin(), crate::limits::TEXT_BYTES + 1);
-        std::io::copy(&mut input, &mut std::fs::File::create(folder.path().join(INPUT))?)?;
+        std::fs::File::create(folder.path().join(INPUT))
+            .and_then(|mut copy| std::io::copy(&mut input, &mut copy))
+            .with_context(no_room)?;
     }
     let (group, mut orders) = (Group::ended_by_signals()?, Orders { timeout, ..Orders::default() });
     loop {
-        std::fs::write(folder.path().join(ORDERS), serde_json::to_vec(&orders)?)?;
+        std::fs::write(folder.path().join(ORDERS), serde_json::to_vec(&orders)?)
+            .with_context(no_room)?;
         let status = group.run_worker(folder.path())?;
         if let signal @ 1.. = group.signal.load(SeqCst) {
             return Ok(128 + signal as u8);
@@ -91,6 +94,13 @@ pub fn supervise(timeout: Option<f64>, reads_input: bool) -> Result<u8> {
             _ => bail!("the run {cause} outside any method; a plugin may have damaged its memory"),
         }
     }
+}
+
+fn no_room() -> String {
+    format!(
+        "cannot write a temporary file in {}; make room there, or set TMPDIR to another folder",
+        std::env::temp_dir().display()
+    )
 }
 
 fn cause(status: ExitStatus) -> String {

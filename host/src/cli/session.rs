@@ -14,7 +14,6 @@ use crate::table::Table;
 use crate::wording::{count, printable};
 use anyhow::Result;
 use itertools::Itertools;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// The datasets whose reading is told one by one.
@@ -51,18 +50,14 @@ impl Session {
 
     /// Prints text as the command's result.
     pub fn say(&self, text: &str) -> Result<u8> {
-        let mut out = standard_output()?;
-        out.write_all(text.as_bytes())?;
-        Ok(out.flush().map(|()| DONE)?)
+        standard_output(|out| Ok(out.write_all(text.as_bytes())?)).map(|()| DONE)
     }
 
     pub fn print(&self, results: &Results, mut choice: Choice) -> Result<()> {
         if !self.common.table.is_empty() {
             (choice.shown, choice.named) = (self.common.table.clone(), true);
         }
-        let mut out = standard_output()?;
-        output::print(&mut out, results, &choice, self.common.format)?;
-        Ok(out.flush()?)
+        standard_output(|out| output::print(out, results, &choice, self.common.format))
     }
 
     /// Prints the tables of a command that runs no experiment.

@@ -35,7 +35,7 @@ impl Table {
         if spec.kind != Some(Kind::Features) && !spec.holds_counts() {
             sheet = widened(sheet, spec)?;
         }
-        let key_row = rows::trim(&mut sheet, &mut account);
+        let key_row = rows::trim(&mut sheet, &mut account)?;
         if sheet.rows.is_empty() {
             bail!(
                 "{}, line {}: there is a header but no data; if that line is data, give --header 0",

@@ -1,6 +1,7 @@
 //! The worker's side: its journal, its clock, and the files that stand in for its input and output.
 
 use super::{Event, FOLDER_VARIABLE, INPUT, JOURNAL, ORDERS, OUTPUT, Orders};
+use anyhow::Result;
 use rustix::process::{Signal, kill_current_process_group};
 use std::collections::HashMap;
 use std::fs::File;
@@ -121,10 +122,19 @@ pub fn standard_input() -> io::Result<Box<dyn Read + Send>> {
     })
 }
 
-/// Where the command's results go.
-pub fn standard_output() -> io::Result<Box<dyn Write>> {
-    Ok(match Worker::current() {
-        Some(worker) => Box::new(io::BufWriter::new(File::create(worker.folder.join(OUTPUT))?)),
-        None => Box::new(io::BufWriter::new(io::stdout())),
+/// Writes the command's results, and names their place if that fails.
+pub fn standard_output(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let all = || {
+        let mut out = io::BufWriter::new(match Worker::current() {
+            Some(worker) => Box::new(File::create(worker.folder.join(OUTPUT))?) as Box<dyn Write>,
+            None => Box::new(io::stdout()),
+        });
+        write(&mut out)?;
+        Ok(out.flush()?)
+    };
+    all().map_err(|fault: anyhow::Error| match Worker::current() {
+        _ if !fault.is::<io::Error>() => fault,
+        Some(_) => fault.context(super::no_room()),
+        None => fault.context("cannot write the results to standard output"),
     })
 }

@@ -2,10 +2,12 @@
 
 use crate::data::Account;
 use crate::read::{Cell, Sheet, is_missing, names};
+use crate::wording::excerpt;
+use anyhow::{Result, bail};
 use itertools::Itertools;
 
 /// Takes key and summary rows off the top and the bottom of the sheet, and gives the key row.
-pub fn trim(sheet: &mut Sheet, account: &mut Account) -> Option<usize> {
+pub fn trim(sheet: &mut Sheet, account: &mut Account) -> Result<Option<usize>> {
     let (mut key, mut summaries) = (None, Vec::new());
     for from_top in [true, false] {
         while sheet.rows.len() > 1 {
@@ -22,7 +24,7 @@ pub fn trim(sheet: &mut Sheet, account: &mut Account) -> Option<usize> {
                 Some(label)
                     if !from_top
                         && (is_extreme(sheet, &label)
-                            || !label.is_empty() && is_mean_of_whole_numbers(sheet)) =>
+                            || !label.is_empty() && is_mean_of_whole_numbers(sheet, &label)?) =>
                 {
                     summaries.push((label, row))
                 }
@@ -46,7 +48,7 @@ pub fn trim(sheet: &mut Sheet, account: &mut Account) -> Option<usize> {
         account.left_out.extend((rows > 0).then(|| (why.into(), rows, Vec::new())));
     }
     account.notes.extend(key.map(|row| format!("the key is on line {}", sheet.line(row))));
-    key
+    Ok(key)
 }
 
 /// The first thing in a row, if it is a word that its column does not hold elsewhere: the class
@@ -100,7 +102,7 @@ fn is_extreme(sheet: &Sheet, label: &str) -> bool {
 }
 
 /// In any language: the last row has the means, with fractions where the rows above have none.
-fn is_mean_of_whole_numbers(sheet: &Sheet) -> bool {
+fn is_mean_of_whole_numbers(sheet: &Sheet, label: &str) -> Result<bool> {
     let stands_out = |column: usize| {
         let has_fraction = |row| {
             sheet
@@ -110,9 +112,23 @@ fn is_mean_of_whole_numbers(sheet: &Sheet) -> bool {
         let mut upwards = sheet.rows.clone().rev().take(50).map(has_fraction);
         upwards.next() == Some(true) && upwards.skip(3).all(|fraction| !fraction)
     };
-    sheet.rows.len() > 5
+    let fits = sheet.rows.len() > 5
+        && !label.contains(|c: char| c.is_ascii_digit())
         && (0..sheet.names.len()).any(stands_out)
-        && last_row_is(sheet, 0.051, |x| cutbench_stats::mean(x.iter().copied()))
+        && last_row_is(sheet, 0.051, |x| cutbench_stats::mean(x.iter().copied()));
+    let last = sheet.rows.end - 1;
+    let numbers = sheet.columns.iter().filter_map(|column| sheet.number(column.cell(last), &[]));
+    // One score alone, in halves or quarters, is as a teacher might give it.
+    if fits && numbers.filter(|x| !x.is_nan()).exactly_one().is_ok_and(|x| (4.0 * x).fract() == 0.0)
+    {
+        bail!(
+            "{}, line {}: `{}` could be a person or the mean of the rows above; remove the row if it is the mean, and otherwise move it up",
+            sheet.source,
+            sheet.line(last),
+            excerpt(label)
+        );
+    }
+    Ok(fits)
 }
 
 fn is_unlabelled_summary(sheet: &Sheet) -> bool {
