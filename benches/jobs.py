@@ -38,6 +38,7 @@ def cluster(algorithm: str, k: int, settings: str = "") -> str:
     return f"cluster --algorithm {algorithm} --k {k} --index sse {given}"
 
 
+WIDE = "blobs-10000-100-8"
 CRITERIA = (
     "dunn,ball-hall,banfeld-raftery,c-index,calinski-harabasz,davies-bouldin,det-ratio,gamma,"
     "g-plus,ksq-detw,log-det-ratio,log-ss-ratio,mcclain-rao,pbm,point-biserial,ray-turi,"
@@ -77,6 +78,12 @@ JOBS = [
     Job("average linkage, 20,000 x 8", "blobs-20000-8-5", cluster("average", 5),
         "fastcluster-average", 2, largest, 5),
     Job("k-medoids, 10,000 x 8, k = 8, 4 starts", "blobs-10000-8-8", cluster("kmedoids", 8),
+        "kmedoids", 2, OBJECTIVE, 8, 1e-3),
+    Job("single linkage, 10,000 x 100", WIDE, cluster("single-linkage", 8),
+        "genieclust-single fastcluster-single", 2, largest, 8),
+    Job("average linkage, 10,000 x 100", WIDE, cluster("average-linkage", 8),
+        "fastcluster-average", 2, largest, 8),
+    Job("k-medoids, 10,000 x 100, k = 8, 4 starts", WIDE, cluster("kmedoids", 8),
         "kmedoids", 2, OBJECTIVE, 8, 1e-3),
     Job("Gaussian mixture, 100,000 x 8, 30 iterations", "blobs-100000-8-8",
         cluster("gmm", 8, "starts=1 max_iter=30 tol=0"),

@@ -172,6 +172,21 @@ fn xmeans_finds_the_same_with_constant_features_added() {
     }
 }
 
+/// Wide points are scanned in parts.
+#[test]
+fn linkages_find_the_same_with_constant_features_added() {
+    let place = Place::new();
+    let table = place.ok("simulate blobs --rows 1400 --overlap 0.5");
+    let rows =
+        table.lines().skip(1).map(|line| line.split(',').skip(1).take(2).join(",")).collect_vec();
+    let [narrow, wide] = [0, 400].map(|more| {
+        place.write("b.csv", rows.iter().map(|row| row.clone() + &",0".repeat(more)).join("\n"));
+        let options = "--algorithm ward,single,average,complete --k 2..9 --index sse";
+        place.table("candidates", &format!("cluster b.csv {options}"))
+    });
+    assert!(narrow.len() == 32 && narrow == wide);
+}
+
 #[test]
 fn separated_blobs_are_found_by_every_algorithm_and_by_gap() {
     let place = Place::new();

@@ -4,7 +4,7 @@
 //! on data far from the origin.
 
 use crate::lanes::{Lane, Vector, WIDTH, transpose};
-use crate::{Points, vectorised};
+use crate::{Points, Threads, vectorised};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use serde::{Deserialize, Serialize};
@@ -187,10 +187,15 @@ impl Blocks {
         &self.lanes[block * self.d..][..self.d]
     }
 
-    /// The lanes of the first `count` blocks.
     #[inline(always)]
-    pub fn first(&self, count: usize) -> &[Lane] {
-        &self.lanes[..count * self.d]
+    pub fn lanes(&self, blocks: Range<usize>) -> &[Lane] {
+        &self.lanes[blocks.start * self.d..blocks.end * self.d]
+    }
+
+    /// The blocks of one task in a scan from a single point: two megabytes, since waking a thread
+    /// for less gains nothing.
+    pub fn scan_length(&self) -> usize {
+        ((2 << 20) / (size_of::<Lane>() * self.d)).max(1).next_multiple_of(4)
     }
 
     #[inline(always)]
@@ -221,6 +226,13 @@ impl Blocks {
     /// The distance from `other` to each of the first `out.len()` points.
     pub fn distances(&self, metric: Metric, other: &[f64], out: &mut [f64]) {
         vectorised!(distances(&self.lanes, metric, other, out));
+    }
+
+    /// The same on several threads.
+    pub fn scan(&self, metric: Metric, other: &[f64], out: &mut [f64], threads: Threads) {
+        let length = self.scan_length();
+        let tasks = self.lanes.chunks(length * self.d).zip(out.chunks_mut(length * WIDTH));
+        threads.map(tasks, |(lanes, out)| vectorised!(distances(lanes, metric, other, out)));
     }
 
     /// The distances to the points of a tile, and a bit for each that is within `reach`.

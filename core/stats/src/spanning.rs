@@ -2,7 +2,7 @@
 
 use crate::lanes::{Lane, Vector, WIDTH};
 use crate::neighbours::Tree;
-use crate::{Blocks, Metric, Points, Threads, vectorised};
+use crate::{Blocks, Metric, Points, Threads, place_of_least, vectorised};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
@@ -26,7 +26,7 @@ pub fn spanning_tree(
     if points.d <= TREE_FEATURES && points.len() > 2048 {
         boruvka(points, metric, floors, threads)
     } else {
-        prim(points, metric, floors)
+        prim(points, metric, floors, threads)
     }
 }
 
@@ -89,7 +89,7 @@ fn boruvka(points: Points, metric: Metric, floors: &[f64], threads: Threads) -> 
     edges
 }
 
-fn prim(points: Points, metric: Metric, floors: &[f64]) -> Vec<Edge> {
+fn prim(points: Points, metric: Metric, floors: &[f64], threads: Threads) -> Vec<Edge> {
     // The points still outside are kept packed at the front; their floors ride as the weights.
     let mut outside = Blocks::new(Points { weights: floors, ..points });
     let mut numbers: Vec<usize> = (0..points.len()).collect();
@@ -108,12 +108,11 @@ fn prim(points: Points, metric: Metric, floors: &[f64]) -> Vec<Edge> {
             links[empty / WIDTH][0].0[empty % WIDTH] = f64::INFINITY;
         }
         let links = &mut links[..last.div_ceil(WIDTH)];
-        slot = vectorised!(relax(
-            &outside,
-            metric,
-            (points.row(joined), floors[joined], joined),
-            links
-        ));
+        let (length, point) = (outside.scan_length(), (points.row(joined), floors[joined], joined));
+        let shortest = threads.map(links.chunks_mut(length).enumerate(), |(run, links)| {
+            vectorised!(relax(&outside, metric, point, run * length, links))
+        });
+        slot = shortest[place_of_least(shortest.iter().map(|link| link.1))].0;
         let [length, from] = links[slot / WIDTH].map(|lane| lane.0[slot % WIDTH]);
         edges.push(Edge { ends: [from as u32, numbers[slot] as u32], length });
     }
@@ -121,25 +120,27 @@ fn prim(points: Points, metric: Metric, floors: &[f64]) -> Vec<Edge> {
 }
 
 /// Shortens each outside point's link (its length, and the point it goes to) by way of the point
-/// that has just joined, and gives the slot of the shortest.
+/// that has just joined, and gives the slot and length of the shortest. `links` are of the blocks
+/// from `first` on.
 #[simd]
 fn relax<S: Simd>(
     simd: S,
     outside: &Blocks,
     metric: Metric,
     joined: (&[f64], f64, usize),
+    first: usize,
     links: &mut [[Lane; 2]],
-) -> usize {
+) -> (usize, f64) {
     let (row, floor, number) = (joined.0, joined.1, Vector::splat(simd, joined.2 as f64));
     let (mut shortest, mut slot) = (f64::INFINITY, 0);
     metric.each_block(
         simd,
-        outside.first(links.len()),
+        outside.lanes(first..first + links.len()),
         row,
         #[inline(always)]
         |block, distance| {
             let [length, from] = &mut links[block];
-            let offer = distance.max(floor).max(outside.weights(block).load(simd));
+            let offer = distance.max(floor).max(outside.weights(first + block).load(simd));
             let better = offer.simd_lt(length.load(simd));
             if better.any_true() {
                 from.store(better.select(number, from.load(simd)));
@@ -147,12 +148,12 @@ fn relax<S: Simd>(
             }
             if length.load(simd).simd_lt(shortest).any_true() {
                 shortest = length.load(simd).reduce_min();
-                slot = block * WIDTH
+                slot = (first + block) * WIDTH
                     + length.load(simd).simd_eq(shortest).to_bitmask().trailing_zeros() as usize;
             }
         },
     );
-    slot
+    (slot, shortest)
 }
 
 /// Disjoint groups of numbers, each named after its least member.

@@ -101,7 +101,7 @@ impl<S: Simd> Opening<S> {
                 & !padded
                 & (is_whole | marked & (before + after).simd_le(19) & after.simd_le(19)),
             whole: value(digits << ((u64x8::splat(head.simd, 64) - bits) & 63)),
-            after: is_whole.select(length & 0, after),
+            after: is_whole.select(u64x8::splat(head.simd, 0), after),
         }
     }
 
@@ -156,7 +156,7 @@ fn long<S: Simd>(simd: S, cells: &Fetched, group: usize, mark: Option<u8>) -> Ve
 /// and the exponents, which wrap around if they are negative.
 #[inline(always)]
 fn without_exponent<S: Simd>(length: u64x8<S>, tails: &mut [u64x8<S>; 3]) -> (u64x8<S>, u64x8<S>) {
-    let (zero, (last, others)) = (length & 0, digits(tails[0]));
+    let (zero, (last, others)) = (u64x8::splat(length.simd, 0), digits(tails[0]));
     let opening = ((tails[0] >> 32) & 0xffff) | 0x20;
     let [minus, plus] = [*b"e-", *b"e+"].map(|bytes| u64::from(u16::from_le_bytes(bytes)));
     let (minus, plus) = (opening.simd_eq(minus), opening.simd_eq(plus));

@@ -59,7 +59,8 @@ fn birch(data: &Data, requests: &[Request]) -> Vec<Defined<Proposal>> {
             .collect();
     }
     let centres = Points { values: &values, weights: &vec![1.0; count], d };
-    let (merges, tree) = (ward_tree(centres), Tree::of_all(centres, Metric::Euclidean));
+    let (merges, tree) =
+        (ward_tree(centres, Threads(data.threads())), Tree::of_all(centres, Metric::Euclidean));
     let nearest =
         tree.nearest(points, &Vec::from_iter(0..points.len() as u32), 1, Threads(data.threads()));
     let at = |k: usize| {

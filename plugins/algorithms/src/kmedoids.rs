@@ -18,6 +18,9 @@ const SOURCE: Citation = Citation::new(
     "Information Systems 101",
 );
 
+/// The candidates that share a pass over the points. After a swap, the later ones are priced again.
+const TOGETHER: usize = 4;
+
 pub fn methods() -> Method {
     crate::algorithm("kmedoids", "k-medoids")
         .defined_as(
@@ -58,20 +61,25 @@ fn swap(data: &Data, blocks: &Blocks, request: Request, start: usize) -> (f64, P
     let mut order: Vec<u32> = (0..points.len() as u32).collect();
     order.shuffle(&mut random);
     let mut current = Assignment::new(points, blocks, metric, &medoids);
-    let (mut tried, mut since_swap, mut changes) = (0, 0, vec![0.0; medoids.len()]);
-    while since_swap < order.len() && tried < data.count("max_iter") * order.len() {
-        let candidate = order[tried % order.len()];
-        let gain = vectorised!(price(
+    let (mut tried, mut since_swap) = (0, 0);
+    let (most, mut changes) =
+        (data.count("max_iter") * order.len(), vec![[0.0; TOGETHER]; medoids.len()]);
+    while since_swap < order.len() && tried < most {
+        let candidates: [u32; TOGETHER] = std::array::from_fn(|i| order[(tried + i) % order.len()]);
+        let gains = vectorised!(price(
             &current.clusters,
             metric,
-            points.row(candidate as usize),
+            &points.select(&candidates).0,
             &mut changes
         ));
-        let replaced = place_of_least(changes.iter().copied());
-        (tried, since_swap) = (tried + 1, since_swap + 1);
-        if gain + changes[replaced] < -TIE * current.cost {
-            medoids[replaced] = candidate;
-            (current, since_swap) = (Assignment::new(points, blocks, metric, &medoids), 0);
+        for i in 0..TOGETHER.min(order.len() - since_swap).min(most - tried) {
+            let replaced = place_of_least(changes.iter().map(|change| change[i]));
+            (tried, since_swap) = (tried + 1, since_swap + 1);
+            if gains[i] + changes[replaced][i] < -TIE * current.cost {
+                medoids[replaced] = candidates[i];
+                (current, since_swap) = (Assignment::new(points, blocks, metric, &medoids), 0);
+                break;
+            }
         }
     }
     let passes = tried.div_ceil(order.len());
@@ -121,33 +129,31 @@ impl Assignment {
     }
 }
 
-/// The change in cost from adding `candidate` as a medoid; and, into `changes`, the further
-/// change from then removing each of the others.
+/// The change in cost from adding each of `candidates` as a medoid; and, into `changes`, the
+/// further change from then removing each of the others.
 #[simd]
 fn price<S: Simd>(
     simd: S,
     clusters: &[Cluster],
     metric: Metric,
-    candidate: &[f64],
-    changes: &mut [f64],
-) -> f64 {
-    let mut gain = Vector::splat(simd, 0.0);
+    candidates: &[f64],
+    changes: &mut [[f64; TOGETHER]],
+) -> [f64; TOGETHER] {
+    let mut gains = [Vector::splat(simd, 0.0); TOGETHER];
     for (cluster, change) in clusters.iter().zip(changes) {
-        let mut loss = Vector::splat(simd, 0.0);
-        metric.each_block(
-            simd,
-            cluster.blocks.first(cluster.nearest.len()),
-            candidate,
-            #[inline(always)]
-            |block, distance| {
-                let [nearest, next] = &cluster.nearest[block];
-                let (weight, with_both) =
-                    (cluster.blocks.weights(block).load(simd), distance.min(nearest.load(simd)));
-                gain = weight.mul_add_precise(with_both - nearest.load(simd), gain);
-                loss = weight.mul_add_precise(distance.min(next.load(simd)) - with_both, loss);
-            },
-        );
-        *change = loss.reduce_sum();
+        let mut losses = [Vector::splat(simd, 0.0); TOGETHER];
+        for (block, [nearest, next]) in cluster.nearest.iter().enumerate() {
+            let (nearest, next) = (nearest.load(simd), next.load(simd));
+            let weight = cluster.blocks.weights(block).load(simd);
+            let distances =
+                metric.to_rows::<S, TOGETHER>(simd, cluster.blocks.block(block), candidates);
+            for i in 0..TOGETHER {
+                let with_both = distances[i].min(nearest);
+                gains[i] = weight.mul_add_precise(with_both - nearest, gains[i]);
+                losses[i] = weight.mul_add_precise(distances[i].min(next) - with_both, losses[i]);
+            }
+        }
+        *change = losses.map(Vector::reduce_sum);
     }
-    gain.reduce_sum()
+    gains.map(Vector::reduce_sum)
 }

@@ -37,7 +37,9 @@ pub fn methods() -> [Method; 4] {
     [
         linkage("ward", "Ward's method", "whose union adds least to the SSE", 200_000)
             .cite(WARD)
-            .propose_all(|data, requests| cut(ward_tree(crate::points(data)), requests)),
+            .propose_all(|data, requests| {
+                cut(ward_tree(crate::points(data), Threads(data.threads())), requests)
+            }),
         plain("single", "Single linkage", "whose nearest rows are nearest", 200_000).propose_all(
             |data, requests| {
                 let (points, metric) = input(data);
@@ -70,7 +72,7 @@ fn input<'a>(data: &Data<'a>) -> (Points<'a>, Metric) {
 
 fn by_rows(data: &Data, combine: Combine) -> Vec<Edge> {
     let (points, metric) = input(data);
-    chain::merges(Rows::new(points, metric, combine), points.len())
+    chain::merges(Rows::new(points, metric, combine, Threads(data.threads())), points.len())
 }
 
 /// The labels at k clusters, from merges in order of height.

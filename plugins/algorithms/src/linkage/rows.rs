@@ -6,7 +6,7 @@
 
 use super::chain::Clusters;
 use cutbench_stats::lanes::{Vector, WIDTH};
-use cutbench_stats::{Blocks, Metric, Points, vectorised};
+use cutbench_stats::{Blocks, Metric, Points, Threads, vectorised};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
@@ -44,6 +44,7 @@ pub struct Rows<'a> {
     blocks: Blocks,
     metric: Metric,
     combine: Combine,
+    threads: Threads<'a>,
     sizes: Vec<f64>,
     rows: Vec<Option<Row>>,
     spare: Vec<Vec<f64>>,
@@ -51,7 +52,7 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(points: Points<'a>, metric: Metric, combine: Combine) -> Self {
+    pub fn new(points: Points<'a>, metric: Metric, combine: Combine, threads: Threads<'a>) -> Self {
         let (rows, sizes) =
             (points.weights.iter().map(|_| None).collect(), points.weights.to_vec());
         Self {
@@ -59,6 +60,7 @@ impl<'a> Rows<'a> {
             blocks: Blocks::new(points),
             metric,
             combine,
+            threads,
             sizes,
             rows,
             spare: Vec::new(),
@@ -71,7 +73,12 @@ impl<'a> Rows<'a> {
         let mut row = self.rows[cluster].take().unwrap_or_else(|| {
             let mut distances =
                 self.spare.pop().unwrap_or_else(|| vec![f64::INFINITY; m.next_multiple_of(WIDTH)]);
-            self.blocks.distances(self.metric, self.points.row(cluster), &mut distances[..m]);
+            self.blocks.scan(
+                self.metric,
+                self.points.row(cluster),
+                &mut distances[..m],
+                self.threads,
+            );
             distances[cluster] = f64::INFINITY;
             Row { distances, merges_seen: 0 }
         });
