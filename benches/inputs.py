@@ -1,7 +1,9 @@
 """Writes one simulated input: `inputs.py NAME PATH`, where NAME is such as `blobs-20000-8-5`."""
 
+import csv
 import sys
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -25,6 +27,12 @@ def normal(rows: int, features: int) -> pd.DataFrame:
     return pd.DataFrame(values, columns=[f"x{j + 1}" for j in range(features)])
 
 
+def named(rows: int, features: int) -> pd.DataFrame:
+    table = normal(rows, features).round(14)
+    table.insert(0, "", [str(row + 1) for row in range(rows)])
+    return table
+
+
 def answers(people: int, items: int) -> pd.DataFrame:
     """Right/wrong answers from a two-parameter logistic model that reaches every total."""
     random = np.random.default_rng(people + items)
@@ -43,6 +51,8 @@ if __name__ == "__main__":
     makers: dict[str, Callable[..., pd.DataFrame]] = {
         "blobs": blobs,
         "normal": normal,
+        "named": named,
         "answers": answers,
     }
-    makers[kind](*numbers).to_csv(sys.argv[2], index=False)
+    quoting: Literal[0, 2] = csv.QUOTE_NONNUMERIC if kind == "named" else csv.QUOTE_MINIMAL
+    makers[kind](*numbers).to_csv(sys.argv[2], index=False, quoting=quoting)

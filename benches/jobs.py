@@ -106,7 +106,9 @@ JOBS = [
         "pandas-file", 2, first("datasets", "n")),
     Job("reading 200,000 x 16 decimals", "blobs-200000-16-12", "inspect",
         "pandas-file", 2, first("datasets", "n")),
-    Job("reading the same shape with all 17 digits", "normal-200000-16", "inspect",
+    Job("reading them with all 17 digits", "normal-200000-16", "inspect",
+        "pandas-file", 2, first("datasets", "n")),
+    Job("reading them with quoted row names, as R writes", "named-200000-16", "inspect",
         "pandas-file", 2, first("datasets", "n")),
 ]
 # fmt: on

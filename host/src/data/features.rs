@@ -17,21 +17,26 @@ pub(super) fn read(table: &mut Table, columns: &[usize], reading: &Reading) -> R
         );
     }
     let ranges = allowed_ranges(table, reading)?;
-    let rows = table.sheet.rows.clone();
-    let plain = |(at, column): (usize, &mut Column)| {
-        (reading.na.is_empty() && columns.contains(&at)).then(|| column.take_plain(rows.clone()))?
+    let mut owned =
+        columns.iter().map(|&at| std::mem::take(&mut table.sheet.columns[at])).collect_vec();
+    let take = |column: &mut Column| {
+        let sheet = &table.sheet;
+        reading
+            .na
+            .is_empty()
+            .then(|| column.take_numbers(sheet.rows.clone(), |cell| sheet.number(cell, &[])))?
     };
-    let mut plain: Vec<_> = table.sheet.columns.par_iter_mut().enumerate().map(plain).collect();
-    let taken = columns.iter().map(|&column| (column, plain[column].take())).collect_vec();
-    let whole = taken
-        .iter()
-        .map(|(column, plain)| plain.is_some() && ranges[*column].is_none())
-        .collect_vec();
+    let taken: Vec<_> = owned.par_iter_mut().map(take).collect();
+    columns.iter().zip(owned).for_each(|(&at, column)| table.sheet.columns[at] = column);
+    let cell_by_cell =
+        |column| table.sheet.numbers(column, &reading.na).map(|values| (values, true));
     let parsed: Vec<_> = taken
         .into_par_iter()
-        .map(|(column, plain)| plain.map_or_else(|| table.sheet.numbers(column, &reading.na), Ok))
+        .zip(columns)
+        .map(|(taken, &column)| taken.map_or_else(|| cell_by_cell(column), Ok))
         .collect();
-    let mut values: Vec<Vec<f64>> = parsed.into_iter().collect::<Result<_>>()?;
+    let (mut values, may_lack): (Vec<Vec<f64>>, Vec<bool>) =
+        parsed.into_iter().collect::<Result<_>>()?;
     let mut outside = 0;
     for (&column, values) in columns.iter().zip(&mut values) {
         table.sheet.columns[column] = Default::default();
@@ -47,24 +52,23 @@ pub(super) fn read(table: &mut Table, columns: &[usize], reading: &Reading) -> R
         (outside > 0).then(|| format!("{} outside the allowed range", count(outside, "value"))),
     );
     let policy = reading.missing.unwrap_or(Missing::Drop);
-    let gaps: Vec<&Vec<f64>> = values
-        .iter()
-        .zip(whole)
-        .filter(|(values, whole)| !whole && has_gap(values))
-        .map(|(values, _)| values)
-        .collect();
+    let lacks = |&(values, may_lack): &(&Vec<f64>, bool)| {
+        (may_lack || outside > 0) && values.iter().any(|x| x.is_nan())
+    };
+    let gaps = values.iter().zip(may_lack).filter(lacks).map(|(values, _)| values).collect_vec();
     if policy == Missing::Drop {
-        table.leave_out("a missing value", |row| gaps.iter().any(|values| values[row].is_nan()));
+        let mut lacking = vec![false; table.kept.len()];
+        for values in &gaps {
+            lacking.iter_mut().zip(*values).for_each(|(lacks, x)| *lacks |= x.is_nan());
+        }
+        table.leave_out("a missing value", |row| lacking[row]);
     } else if !reading.keep_blank && columns.len() > 1 && gaps.len() == columns.len() {
         table.leave_out("no value at all", |row| gaps.iter().all(|values| values[row].is_nan()));
     }
     let rows = table.kept_rows()?;
+    values.par_iter_mut().for_each(|values| super::keep(values, &rows));
     let mut filled = 0;
-    for (&column, values) in columns.iter().zip(&mut values) {
-        super::keep(values, &rows);
-        if policy == Missing::Drop {
-            continue;
-        }
+    for (&column, values) in columns.iter().zip(&mut values).filter(|_| policy != Missing::Drop) {
         filled += fill(values, policy).with_context(|| {
             format!(
                 "{}: `{}` has no value to fill its gaps from; leave it out with --exclude",
@@ -80,10 +84,6 @@ pub(super) fn read(table: &mut Table, columns: &[usize], reading: &Reading) -> R
     );
     let names = columns.iter().map(|&column| table.sheet.title(column)).collect();
     Ok(Measured { names, columns: values })
-}
-
-fn has_gap(values: &[f64]) -> bool {
-    values.iter().fold(false, |any, x| any | x.is_nan())
 }
 
 impl Missing {

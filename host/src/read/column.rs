@@ -251,15 +251,23 @@ impl Column {
         }
     }
 
-    /// Gives up the numbers of some rows, if the column holds nothing else and no blank.
-    pub fn take_plain(&mut self, rows: Range<usize>) -> Option<Vec<f64>> {
-        let Self::Many(many) = self else { return None };
-        (!many.has_nan || !many.cells[rows.clone()].iter().any(|cell| cell.is_nan())).then(|| {
-            let mut cells = std::mem::take(many).cells;
-            cells.truncate(rows.end);
-            cells.drain(..rows.start);
-            cells
-        })
+    /// Gives up the numbers of some rows, and says if any is NaN. `of_text` gives those of the
+    /// cells that are not plain numbers; if it fails, or the column is coded, nothing is taken.
+    pub fn take_numbers(
+        &mut self,
+        rows: Range<usize>,
+        of_text: impl Fn(Cell) -> Option<f64>,
+    ) -> Option<(Vec<f64>, bool)> {
+        let Self::Many(many) = &*self else { return None };
+        let texts =
+            if many.has_nan { rows.clone() } else { 0..0 }.filter(|&row| many.cells[row].is_nan());
+        let texts: Vec<(usize, f64)> =
+            texts.map(|row| Some((row, of_text(self.cell(row))?))).collect::<Option<_>>()?;
+        let Self::Many(Many { mut cells, .. }) = std::mem::take(self) else { return None };
+        texts.iter().for_each(|&(row, number)| cells[row] = number);
+        cells.truncate(rows.end);
+        cells.drain(..rows.start);
+        Some((cells, texts.iter().any(|(_, number)| number.is_nan())))
     }
 
     #[cold]

@@ -2,7 +2,6 @@
 
 use super::chunks::Chunk;
 use super::column::{Column, Numbers};
-use super::dialect;
 use super::regular::Regular;
 use super::sheet::Lines;
 use crate::limits;
@@ -96,8 +95,7 @@ impl Parser<'_> {
         let regular = |start: usize| {
             Regular::new(&chunk.text[start..], self.separator, chunk.line_feeds - above, width)
         };
-        if let Some(regular) = start.filter(|_| self.separator != dialect::SPACES).and_then(regular)
-        {
+        if let Some(regular) = start.and_then(regular) {
             for rows in regular.bands() {
                 for (at, column) in part.columns.iter_mut().enumerate() {
                     column.extend(&regular, at, rows.clone(), self.numbers[at]);

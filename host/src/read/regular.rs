@@ -1,7 +1,8 @@
-//! The quick way through a chunk in which every line has the same number of cells and none is
-//! quoted, as in nearly every large file: find all the cell ends with vectors, then fill one
-//! column at a time.
+//! The quick way through a chunk in which every line has the same number of cells, and quotes
+//! guard nothing, as in nearly every large file: find all the cell ends with vectors, then fill
+//! one column at a time.
 
+use super::dialect::SPACES;
 use super::digits;
 use cutbench_stats::vectorised;
 use fearless_simd::{prelude::*, u8x16, u8x64};
@@ -18,6 +19,7 @@ pub struct Regular<'a> {
     width: usize,
     /// The bytes that end a line.
     line_end: usize,
+    has_quotes: bool,
     pub rows: usize,
 }
 
@@ -27,7 +29,8 @@ impl<'a> Regular<'a> {
         if text.last() != Some(&b'\n') || rows * width > text.len() {
             return None;
         }
-        let Survey { ends, returns, ascii } = vectorised!(survey(text, separator, rows * width))?;
+        let Survey { ends, returns, ascii, has_quotes } =
+            vectorised!(survey(text, separator, rows * width))?;
         let (mut lines, mut ending_in_return) =
             (ends.iter().step_by(width).map(|&end| end as usize), 0);
         let mut start = lines.next()?;
@@ -35,13 +38,24 @@ impl<'a> Regular<'a> {
             let line = &text[std::mem::replace(&mut start, end)..end];
             ending_in_return += usize::from(line.ends_with(b"\r\n"));
             line.ends_with(b"\n")
-                && line.iter().any(|&byte| byte != separator && !byte.is_ascii_whitespace())
+                && line
+                    .iter()
+                    .any(|&byte| byte != separator && byte != b'"' && !byte.is_ascii_whitespace())
         };
-        (lines.all(sound)
+        let sound = lines.all(sound)
             && ending_in_return == returns
             && [0, rows].contains(&returns)
-            && (ascii || str::from_utf8(text).is_ok()))
-        .then_some(Self { text, ends, width, line_end: 1 + returns / rows, rows })
+            && (ascii || str::from_utf8(text).is_ok());
+        let chunk = Self { text, ends, width, line_end: 1 + returns / rows, has_quotes, rows };
+        (sound && (separator != SPACES || chunk.is_singly_spaced())).then_some(chunk)
+    }
+
+    /// Between spaces there are no empty cells, and a tab is a space too.
+    fn is_singly_spaced(&self) -> bool {
+        let last = self.spans(self.width - 1, 0);
+        !self.ends.windows(2).fold(false, |any, two| any | (two[1] == two[0] + 1))
+            && (0..self.rows).map(last).all(|(start, end)| start < end)
+            && memchr::memchr(b'\t', self.text).is_none()
     }
 
     /// The rows, in the runs in which they are best taken.
@@ -62,7 +76,13 @@ impl<'a> Regular<'a> {
     #[inline(always)]
     pub fn cells(&self, column: usize, rows: Range<usize>) -> impl Iterator<Item = &'a [u8]> {
         let (text, span) = (self.text, self.spans(column, rows.start.min(self.rows - 1)));
-        (0..rows.len()).map(span).map(move |(start, end)| &text[start as usize..end as usize])
+        let has_quotes = self.has_quotes;
+        (0..rows.len()).map(span).map(move |(start, end)| {
+            match &text[start as usize..end as usize] {
+                [b'"', inside @ .., _] if has_quotes => inside,
+                cell => cell,
+            }
+        })
     }
 
     pub fn cell(&self, column: usize, row: usize) -> &'a [u8] {
@@ -95,22 +115,54 @@ struct Survey {
     ends: Vec<u32>,
     returns: usize,
     ascii: bool,
+    has_quotes: bool,
 }
 
-/// Nothing if the text has a quotation mark, or another number of cells.
+/// The quotation marks so far. Each mask has a bit for each byte of a block.
+struct Quotes {
+    /// Of the last byte of the block before: whether it was within quotes, ended a cell, or
+    /// closed quotes.
+    inside: u64,
+    ended: u64,
+    closed: u64,
+}
+
+impl Quotes {
+    /// Whether each pair of quotes in the next block is around one whole cell.
+    #[inline(always)]
+    fn are_plain(&mut self, quotes: u64, marks: u64, returns: u64) -> bool {
+        let ended = std::mem::replace(&mut self.ended, marks >> 63);
+        if quotes | self.inside | self.closed == 0 {
+            return true;
+        }
+        let parity = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |bits, step| bits ^ bits << step);
+        let inside = parity ^ self.inside.wrapping_neg();
+        let (opening, closing) = (quotes & inside, quotes & !inside);
+        let closed = std::mem::replace(&mut self.closed, closing >> 63);
+        self.inside = inside >> 63;
+        inside & marks == 0
+            && opening & !(marks << 1 | ended) == 0
+            && (closing << 1 | closed) & !(marks | returns) == 0
+    }
+}
+
+/// Nothing if the text has another number of cells, or quotes that need the general parser.
 #[simd]
 fn survey<S: Simd>(simd: S, text: &[u8], separator: u8, cells: usize) -> Option<Survey> {
     let (blocks, rest) = text.as_chunks::<64>();
     let (mut last, places) = ([0; 64], u8x64::from_fn(simd, |place| place as u8 + 1));
     last[..rest.len()].copy_from_slice(rest);
     let (mut ends, mut found, mut returns, mut high) = (vec![0; 1 + cells + 64], 1, 0, 0);
+    let (mut quoting, mut any_quotes) = (Quotes { inside: 0, ended: 1, closed: 0 }, 0);
     for (number, block) in blocks.iter().chain([&last]).enumerate() {
         let bytes = u8x64::load_array_ref(simd, block);
         let marks = bytes.simd_eq(separator) | bytes.simd_eq(b'\n');
-        if bytes.simd_eq(b'"').any_true() {
+        let [quotes, ending] =
+            [bytes.simd_eq(b'"').to_bitmask(), bytes.simd_eq(b'\r').to_bitmask()];
+        if !quoting.are_plain(quotes, marks.to_bitmask(), ending) {
             return None;
         }
-        returns += bytes.simd_eq(b'\r').to_bitmask().count_ones() as usize;
+        (returns, any_quotes) = (returns + ending.count_ones() as usize, any_quotes | quotes);
         high |= bytes.simd_gt(127).to_bitmask();
         let (count, packed) = (marks.to_bitmask().count_ones() as usize, places.compress(marks));
         let room = ends.get_mut(found..found + 64)?.as_chunks_mut::<16>().0;
@@ -124,5 +176,59 @@ fn survey<S: Simd>(simd: S, text: &[u8], separator: u8, cells: usize) -> Option<
         found += count;
     }
     ends.truncate(found);
-    (found == 1 + cells).then_some(Survey { ends, returns, ascii: high == 0 })
+    (found == 1 + cells).then_some(Survey {
+        ends,
+        returns,
+        ascii: high == 0,
+        has_quotes: any_quotes != 0,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::chunks::Chunk;
+    use super::*;
+    use rand::RngExt;
+
+    #[test]
+    fn whatever_it_accepts_it_splits_as_the_general_parser_does() {
+        let odd = [
+            "",
+            "\"\"",
+            "\"a,b c\"",
+            "\"a\"\"b\"",
+            "a\"b",
+            "\"a\"b",
+            "\"",
+            " ",
+            "\t",
+            "\r",
+            "\"\n\"",
+        ];
+        let (mut random, mut accepted) = (cutbench_stats::random(1, 0), 0);
+        for case in 0..20_000 {
+            let (separator, ending) = ([",", " "][case % 2], ["\n", "\r\n"][case / 2 % 2]);
+            let mut cell = |_| match random.random_range(0..30) {
+                0 => odd[random.random_range(0..odd.len())],
+                usual => ["7", "-12.5", "\"s001\"", "\"é\""][usual % 4],
+            };
+            let lines = (0..12).map(|_| [0; 3].map(&mut cell).join(separator) + ending);
+            let (text, separator) =
+                (lines.collect::<String>().into_bytes(), separator.as_bytes()[0]);
+            let line_feeds = text.iter().filter(|&&byte| byte == b'\n').count();
+            let chunk = Chunk { text, first_line: 0, line_feeds };
+            let Some(quick) = Regular::new(&chunk.text, separator, line_feeds, 3) else { continue };
+            let mut rows = 0;
+            let same = |row, record: &csv::ByteRecord| {
+                rows += 1;
+                let cells = (0..3).map(|column| quick.cell(column, row));
+                assert!(record.iter().eq(cells), "{}", chunk.text.escape_ascii());
+                Ok(true)
+            };
+            chunk.records("", separator, same).unwrap();
+            assert_eq!(rows, quick.rows);
+            accepted += 1;
+        }
+        assert!(accepted > 6000, "{accepted}");
+    }
 }
