@@ -97,7 +97,11 @@ fn long_files_of_numbers_in_any_notation_keep_every_bit() {
     let row = |_| notations.map(|write| write(random.random_range(-3e3..3e3)));
     let rows = (0..20_000).map(row).collect_vec();
     for (separator, mark, ending) in [(",", ".", "\n"), (";", ",", "\r\n")] {
-        let lines = rows.iter().map(|row| row.join(separator).replace('.', mark) + ending);
+        let mut cell =
+            |cell: &String| if random.random() { format!("\"{cell}\"") } else { cell.clone() };
+        let lines = rows
+            .iter()
+            .map(|row| row.iter().map(&mut cell).join(separator).replace('.', mark) + ending);
         place.write("t.csv", lines.collect::<String>());
         let sheet = read::file(&place.path("t.csv"), &Format::default()).unwrap();
         for column in 0..notations.len() {

@@ -6,6 +6,7 @@ use crate::limits;
 use anyhow::{Context, Result, bail};
 use csv::ByteRecord;
 use std::io::Read;
+use std::ops::Range;
 
 const CHUNK_BYTES: u64 = 256 << 10;
 
@@ -127,30 +128,32 @@ enum Quote {
 
 /// The end of the last whole record, and the state of the last quoted cell.
 fn last_record_end(text: &[u8], separator: u8) -> (usize, Quote) {
-    let (mut end, mut from) = (0, 0);
     let at_edge = |byte: u8| {
         [separator, b'\n', b'\r'].contains(&byte) || separator == SPACES && byte == b'\t'
     };
-    loop {
+    let (mut unquoted, mut from) = (Vec::new(), 0);
+    let state = 'cells: loop {
         let opening = memchr::memchr_iter(b'"', &text[from..])
             .map(|i| from + i)
             .find(|&i| i == 0 || at_edge(text[i - 1]));
-        end = memchr::memrchr(b'\n', &text[from..opening.unwrap_or(text.len())])
-            .map_or(end, |i| from + i + 1);
-        let Some(opening) = opening else { return (end, Quote::Closed) };
+        unquoted.push(from..opening.unwrap_or(text.len()));
+        let Some(opening) = opening else { break Quote::Closed };
         from = opening;
         while text.get(from) == Some(&b'"') {
             let Some(closing) = memchr::memchr(b'"', &text[from + 1..]) else {
-                return (end, Quote::Open(opening));
+                break 'cells Quote::Open(opening);
             };
             from += closing + 2;
         }
         if text.get(from).is_some_and(|&next| !at_edge(next) && next != b' ')
             && text[opening..from].contains(&b'\n')
         {
-            return (end, Quote::Misplaced(opening));
+            break Quote::Misplaced(opening);
         }
-    }
+    };
+    let after_line =
+        |part: &Range<usize>| Some(part.start + memchr::memrchr(b'\n', &text[part.clone()])? + 1);
+    (unquoted.iter().rev().find_map(after_line).unwrap_or(0), state)
 }
 
 impl Chunk {

@@ -330,6 +330,11 @@ impl Column {
         }
     }
 
+    /// Whether the cells of some rows are numbers, each greater than the last.
+    pub fn rises(&self, rows: Range<usize>) -> bool {
+        matches!(self, Self::Many(many) if many.cells[rows].is_sorted_by(|a, b| a < b))
+    }
+
     /// The cells of some rows with how often each occurs. A coded column gives each word once.
     pub fn tally(&self, rows: Range<usize>) -> Box<dyn Iterator<Item = (Cell<'_>, usize)> + '_> {
         let Self::Coded(coded) = self else { return Box::new(rows.map(|row| (self.cell(row), 1))) };

@@ -73,16 +73,20 @@ impl<'a> Regular<'a> {
         move |row| (starts[row * width], ends[row * width] - after)
     }
 
+    /// The same, within any quotes.
+    #[inline(always)]
+    fn bare_spans(&self, column: usize, first: usize) -> impl Fn(usize) -> (u32, u32) {
+        let (span, text, has_quotes) = (self.spans(column, first), self.text, self.has_quotes);
+        move |row| match span(row) {
+            (start, end) if has_quotes && text[start as usize] == b'"' => (start + 1, end - 1),
+            span => span,
+        }
+    }
+
     #[inline(always)]
     pub fn cells(&self, column: usize, rows: Range<usize>) -> impl Iterator<Item = &'a [u8]> {
-        let (text, span) = (self.text, self.spans(column, rows.start.min(self.rows - 1)));
-        let has_quotes = self.has_quotes;
-        (0..rows.len()).map(span).map(move |(start, end)| {
-            match &text[start as usize..end as usize] {
-                [b'"', inside @ .., _] if has_quotes => inside,
-                cell => cell,
-            }
-        })
+        let (text, span) = (self.text, self.bare_spans(column, rows.start.min(self.rows - 1)));
+        (0..rows.len()).map(span).map(move |(start, end)| &text[start as usize..end as usize])
     }
 
     pub fn cell(&self, column: usize, row: usize) -> &'a [u8] {
@@ -104,8 +108,19 @@ impl<'a> Regular<'a> {
         let (known, count) =
             (into.len(), (first..rows.end).rfind(inside).map_or(0, |last| last + 1 - first));
         into.resize(known + first - rows.start, f64::NAN);
+        let text = self.text;
+        // Looking for quotes takes time, so it is done only where the first cell has them.
         let left = count > 0
-            && vectorised!(digits::parse(self.text, count, self.spans(column, first), mark, into));
+            && match text[self.spans(column, first)(0).0 as usize] {
+                b'"' => vectorised!(digits::parse(
+                    text,
+                    count,
+                    self.bare_spans(column, first),
+                    mark,
+                    into
+                )),
+                _ => vectorised!(digits::parse(text, count, self.spans(column, first), mark, into)),
+            };
         into.resize(known + rows.len(), f64::NAN);
         left || count < rows.len()
     }

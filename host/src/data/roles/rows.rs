@@ -164,11 +164,10 @@ pub fn are_numbered(sheet: &Sheet) -> bool {
 pub fn repeat(sheet: &Sheet, column: usize) -> Option<(usize, usize)> {
     let cells = || sheet.rows.clone().map(|row| sheet.columns[column].cell(row));
     let rising = |(a, b): (Cell, Cell)| match (a, b) {
-        (Cell::Number(a), Cell::Number(b)) => a < b,
         (Cell::Text(a), Cell::Text(b)) => (a.len(), a) < (b.len(), b),
         _ => false,
     };
-    if cells().tuple_windows().all(rising) {
+    if sheet.columns[column].rises(sheet.rows.clone()) || cells().tuple_windows().all(rising) {
         return None;
     }
     let mut seen = foldhash::HashMap::default();
