@@ -61,7 +61,7 @@ def cache_costs(binary: str) -> None:
                 os.environ["CUTBENCH_CACHE_DIR"] = folder
                 # A cache in use has its folders already.
                 run([binary, "cuts", "cohort.csv", "--levels", "2", "-q"])
-                ways = (["--no-cache"], [], [])
+                ways: list[list[str]] = [["--no-cache"], [], []]
                 rounds.append([run([binary, *command, *way, "-q"]).seconds for way in ways])
         none, cold, warm = (1000 * median(times) for times in zip(*rounds, strict=True))
         print(f"| {name} | {none:.1f} ms | {cold:.1f} ms | {cold / none - 1:.1%} | {warm:.1f} ms |")

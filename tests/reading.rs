@@ -118,7 +118,7 @@ fn one_half_mark_near_the_mean_is_not_taken_for_it() {
     let marks = "name,mark\nAda,10\nBen,11\nCy,12\nDi,13\nEd,14\nFay,15\n";
     let with = |last: &str| Place::with("a.csv", format!("{marks}{last}\n"));
     with("Gus,12.5").refuses("inspect a.csv", &["line 8", "Gus", "person"]);
-    for (last, n) in [("s7,12.5", 7), ("Gus,12\nMittelwert,12.43", 7), ("Gus,13.5", 7)] {
+    for (last, n) in [("Gus,12\nMittelwert 2026,12.43", 7), ("Gus,13.5", 7)] {
         assert_eq!(with(last).table("datasets", "inspect a.csv")[0]["n"], n, "{last}");
     }
 }

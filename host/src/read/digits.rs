@@ -49,7 +49,7 @@ pub fn parse<S: Simd>(
         }
         let mut parsed = [[0.0; WIDTH]; BATCH / WIDTH];
         if cells.lengths.iter().fold(0, |most, &length| length.max(most)) <= 10 {
-            for (group, lanes) in parsed.iter_mut().enumerate() {
+            for (group, lanes) in parsed.iter_mut().enumerate().take(count.div_ceil(WIDTH)) {
                 short(simd, &cells, group, mark).store_array(lanes);
             }
         } else {
@@ -57,7 +57,7 @@ pub fn parse<S: Simd>(
                 let (_, end) = span(first + at);
                 (cells.tails[1][at], cells.tails[2][at]) = (word(end - 16), word(end - 24));
             }
-            for (group, lanes) in parsed.iter_mut().enumerate() {
+            for (group, lanes) in parsed.iter_mut().enumerate().take(count.div_ceil(WIDTH)) {
                 long(simd, &cells, group, mark).store_array(lanes);
             }
         }

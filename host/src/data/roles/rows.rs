@@ -113,7 +113,6 @@ fn is_mean_of_whole_numbers(sheet: &Sheet, label: &str) -> Result<bool> {
         upwards.next() == Some(true) && upwards.skip(3).all(|fraction| !fraction)
     };
     let fits = sheet.rows.len() > 5
-        && !label.contains(|c: char| c.is_ascii_digit())
         && (0..sheet.names.len()).any(stands_out)
         && last_row_is(sheet, 0.051, |x| cutbench_stats::mean(x.iter().copied()));
     let last = sheet.rows.end - 1;
