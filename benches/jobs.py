@@ -38,6 +38,11 @@ def cluster(algorithm: str, k: int, settings: str = "") -> str:
     return f"cluster --algorithm {algorithm} --k {k} --index sse {given}"
 
 
+def reading(what: str, data: str, options: str = "") -> Job:
+    rows = first("datasets", "n")
+    return Job(f"reading {what}", data, f"inspect {options}", "pandas-file", 2, rows)
+
+
 WIDE = "blobs-10000-100-8"
 CRITERIA = (
     "dunn,ball-hall,banfeld-raftery,c-index,calinski-harabasz,davies-bouldin,det-ratio,gamma,"
@@ -102,13 +107,9 @@ JOBS = [
         "r-psych", 50, first("test", "alpha")),
     Job("items, 100,000 x 60, against numpy", "answers-100000-60", "items",
         "pandas-numpy-file", 2, first("test", "alpha")),
-    Job("reading 1,000,000 x 60 answers", "answers-1000000-60", "inspect --kind responses",
-        "pandas-file", 2, first("datasets", "n")),
-    Job("reading 200,000 x 16 decimals", "blobs-200000-16-12", "inspect",
-        "pandas-file", 2, first("datasets", "n")),
-    Job("reading them with all 17 digits", "normal-200000-16", "inspect",
-        "pandas-file", 2, first("datasets", "n")),
-    Job("reading them with quoted row names, as R writes", "named-200000-16", "inspect",
-        "pandas-file", 2, first("datasets", "n")),
+    reading("1,000,000 x 60 answers", "answers-1000000-60", "--kind responses"),
+    reading("200,000 x 16 decimals", "blobs-200000-16-12"),
+    reading("them with all 17 digits", "normal-200000-16"),
+    reading("them with quoted row names, as R writes", "named-200000-16"),
 ]
 # fmt: on

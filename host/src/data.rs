@@ -137,7 +137,7 @@ impl Dataset {
         self.hash_with(|hash| hash.by_row(&self.columns))
     }
 
-    /// Tells datasets apart as `hash` does, with a quicker hash of the values as they lie. Snapshots hold `hash`.
+    /// For the cache: it takes the values as they lie, where snapshots hold them in row order.
     pub fn quick_hash(&self) -> String {
         let digest = |column: &Vec<f64>| xxhash_rust::xxh3::xxh3_128(bytemuck::cast_slice(column));
         let digests: Vec<u128> = self.columns.iter().map(digest).collect();

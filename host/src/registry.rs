@@ -83,7 +83,7 @@ impl Registry {
     pub fn bundled() -> Result<Self> {
         let mut registry = Self::default();
         for header in BUNDLED {
-            registry.add_root(library::linked(header)?, None)?;
+            registry.add_root(library::root(header)?, None)?;
         }
         Ok(registry)
     }
@@ -132,19 +132,19 @@ impl Registry {
             serde_json::from_str(description)
                 .context("its description is not one that this cutbench understands")?;
         let plugin = Arc::new(Plugin { name, version, file, environment });
-        let mut tables = Vec::new();
+        let own = self.methods.len();
         for descriptor in methods {
             check(&descriptor)
                 .with_context(|| format!("its method `{}`", excerpt(&descriptor.id)))?;
             // Checking a table's layout is slow, so it is done once for each kind.
-            let table =
-                match (tables.iter().find(|(kind, _)| *kind == descriptor.kind), descriptor.kind) {
-                    (Some(&(_, table)), _) => table,
-                    (None, Kind::Index) => Table::Index(table(root)?),
-                    (None, Kind::Algorithm) => Table::Algorithm(table(root)?),
-                    (None, Kind::Ranking) => Table::Ranking(table(root)?),
-                };
-            tables.push((descriptor.kind, table));
+            let alike =
+                self.methods[own..].iter().find(|other| other.descriptor.kind == descriptor.kind);
+            let table = match (alike, descriptor.kind) {
+                (Some(other), _) => other.table,
+                (None, Kind::Index) => Table::Index(table(root)?),
+                (None, Kind::Algorithm) => Table::Algorithm(table(root)?),
+                (None, Kind::Ranking) => Table::Ranking(table(root)?),
+            };
             for name in std::iter::once(&descriptor.id).chain(&descriptor.aliases) {
                 if let Some(first) = self.names.insert(name.replace('_', "-"), self.methods.len()) {
                     let owner = self

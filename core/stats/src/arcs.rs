@@ -73,10 +73,11 @@ impl Outline {
 
     /// `factor` stretches every radius, and so sets how far the clusters overlap.
     pub fn membership(&self, offset: [f64; 2], shape: Shape, factor: f64) -> Membership {
+        let by_feature = self.by_feature(offset, shape, factor);
         Membership {
             by_distance: shape.at(libm::hypot(offset[0], offset[1]), factor * self.radius),
-            by_feature: self.by_feature(offset, shape, factor),
-            combined: self.combined(offset, shape, factor),
+            by_feature,
+            combined: root_mean_square(by_feature),
         }
     }
 
@@ -90,8 +91,7 @@ impl Outline {
 
     #[inline]
     pub fn combined(&self, offset: [f64; 2], shape: Shape, factor: f64) -> f64 {
-        let [x, y] = self.by_feature(offset, shape, factor);
-        ((x * x + y * y) / 2.0).sqrt()
+        root_mean_square(self.by_feature(offset, shape, factor))
     }
 
     /// Whether the triangular membership by distance is above 0.
@@ -104,6 +104,11 @@ impl Outline {
             false => Shape::Triangular.at(libm::hypot(x, y), reach) > 0.0,
         }
     }
+}
+
+#[inline]
+fn root_mean_square([x, y]: [f64; 2]) -> f64 {
+    ((x * x + y * y) / 2.0).sqrt()
 }
 
 /// The offsets that no other in their quadrant passes in both features.

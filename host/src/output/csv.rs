@@ -1,19 +1,19 @@
 //! A table as CSV that is safe to open in a spreadsheet.
 
-use crate::table::{Field, Record, Table};
+use crate::table::{Field, Table};
 use anyhow::Result;
 use std::io::Write;
 
 pub fn write(out: &mut dyn Write, table: &Table) -> Result<()> {
-    let names = table.columns.iter().map(Field::from).collect();
-    out.write_all(&lines(std::iter::once(Record { columns: &[], fields: names }))?)?;
-    super::parts::write(out, table.len(), |rows| lines(rows.map(|row| table.row(row))))
+    let header: Vec<Field> = table.columns.iter().map(Field::from).collect();
+    out.write_all(&lines([header.into()].into_iter())?)?;
+    super::parts::write(out, table.len(), |rows| lines(rows.map(|row| table.row(row).fields)))
 }
 
-fn lines<'a>(rows: impl Iterator<Item = Record<'a>>) -> Result<Vec<u8>> {
+fn lines<'a>(rows: impl Iterator<Item = std::borrow::Cow<'a, [Field]>>) -> Result<Vec<u8>> {
     let (mut writer, mut text) = (csv::Writer::from_writer(Vec::new()), String::new());
-    for row in rows {
-        for field in row.fields.iter() {
+    for fields in rows {
+        for field in fields.iter() {
             text.clear();
             field.spell(&mut text);
             // A spreadsheet would run this as a formula; an apostrophe keeps it text.

@@ -67,9 +67,8 @@ impl Decimal {
             return None;
         }
         let number: f64 = match self {
-            Self::Point | Self::CommaUnsure => fast_float2::parse(text).ok()?,
             Self::Unsure if text.contains(&b'.') => return None,
-            Self::Unsure => fast_float2::parse(text).ok()?,
+            Self::Point | Self::CommaUnsure | Self::Unsure => fast_float2::parse(text).ok()?,
             Self::Comma => {
                 let mut swapped = [0; 32];
                 let swapped = swapped.get_mut(..text.len())?;

@@ -174,11 +174,9 @@ impl Sheet {
             {
                 f64::NAN
             }
-            Cell::Text(text) => self
-                .decimal
-                .parse_plain(text.as_bytes())
-                .or_else(|| self.decimal.parse(text))
-                .filter(|x| x.abs() <= limits::MAGNITUDE)?,
+            Cell::Text(text) => {
+                self.decimal.parse(text).filter(|x| x.abs() <= limits::MAGNITUDE)?
+            }
         };
         Some(if codes.iter().any(|code| code.parse() == Ok(number)) {
             f64::NAN

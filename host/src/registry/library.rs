@@ -24,16 +24,13 @@ pub fn open(path: &Path, bytes: &[u8]) -> Result<Vec<RootRef>> {
         // SAFETY: a symbol with this prefix is a `LibHeader`, which starts with the `AbiHeader`
         // that `upgrade` checks before anything else is read.
         let header: AbiHeaderRef = *unsafe { library.get(symbol.as_bytes()) }?;
-        header.upgrade().and_then(LibHeader::init_root_module).map_err(mismatch)
+        root(header.upgrade().map_err(mismatch)?)
     };
     symbols.iter().map(open_entry).collect()
 }
 
-/// The root of a plugin that is linked in. Checking its layout would be a quarter of a small job.
-pub fn linked(header: &LibHeader) -> Result<RootRef> {
-    #[allow(unsafe_code)]
-    // SAFETY: it was compiled with this binary, against the same `cutbench-abi`.
-    unsafe { header.init_root_module_with_unchecked_layout() }.map_err(mismatch)
+pub fn root(header: &LibHeader) -> Result<RootRef> {
+    header.init_root_module().map_err(mismatch)
 }
 
 /// The raw report of a layout mismatch runs to hundreds of lines.
