@@ -3,7 +3,7 @@
 //! Distances always come from differences. The shortcut through squared norms loses every digit
 //! on data far from the origin.
 
-use crate::lanes::{Lane, Vector, WIDTH, transpose};
+use crate::lanes::{Lane, Vector, WIDTH, fold_square, transpose};
 use crate::{Points, Threads, vectorised};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -52,6 +52,24 @@ impl Metric {
     #[inline(always)]
     pub fn finish<S: Simd>(self, sum: Vector<S>) -> Vector<S> {
         if self == Self::Euclidean { sum.sqrt() } else { sum }
+    }
+
+    /// From each point of one block to the eight of another.
+    #[inline(always)]
+    pub fn square<S: Simd>(self, simd: S, rows: &[Lane], columns: &[Lane]) -> [Vector<S>; WIDTH] {
+        let mut sums = [Vector::splat(simd, 0.0); WIDTH];
+        fold_square(
+            simd,
+            &mut sums,
+            WIDTH,
+            (rows, columns),
+            #[inline(always)]
+            |sum, x, column| self.add(sum, column - x),
+        );
+        for sum in &mut sums {
+            *sum = self.finish(*sum);
+        }
+        sums
     }
 
     /// From the eight points of a block to each of `N` others, which `others` holds row by row.

@@ -128,6 +128,46 @@ fn polynomial<S: Simd, const N: usize>(simd: S, x: Vector<S>, rising: &[f64; N])
     odd.mul_add_precise(x, even)
 }
 
+/// Whether a vector is one register. If it takes two, eight running sums leave none to work with,
+/// and a loop over them is several times slower than two loops over four.
+#[inline(always)]
+pub fn is_one_register<S: Simd>() -> bool {
+    <S::f64s as SimdBase<S>>::LEN == WIDTH
+}
+
+/// The kernel of a matrix product. Lane by lane, sum `i` becomes `add(sum, row[i], column)`. Those
+/// past the first `wanted` may be skipped.
+#[inline(always)]
+pub fn fold_square<S: Simd>(
+    simd: S,
+    sums: &mut [Vector<S>; WIDTH],
+    wanted: usize,
+    lanes: (&[Lane], &[Lane]),
+    add: impl Fn(Vector<S>, f64, Vector<S>) -> Vector<S>,
+) {
+    #[inline(always)]
+    fn some<S: Simd, const FROM: usize, const TO: usize>(
+        simd: S,
+        sums: &mut [Vector<S>; WIDTH],
+        (rows, columns): (&[Lane], &[Lane]),
+        add: &impl Fn(Vector<S>, f64, Vector<S>) -> Vector<S>,
+    ) {
+        for (row, column) in rows.iter().zip(columns) {
+            let column = column.load(simd);
+            for (sum, &x) in sums[FROM..TO].iter_mut().zip(&row.0[FROM..TO]) {
+                *sum = add(*sum, x, column);
+            }
+        }
+    }
+    if is_one_register::<S>() {
+        return some::<S, 0, WIDTH>(simd, sums, lanes, &add);
+    }
+    some::<S, 0, 4>(simd, sums, lanes, &add);
+    if wanted > 4 {
+        some::<S, 4, WIDTH>(simd, sums, lanes, &add);
+    }
+}
+
 /// Swaps the rows and columns of an 8 x 8 block.
 #[inline(always)]
 pub fn transpose<S: Simd>(mut rows: [Vector<S>; WIDTH]) -> [Vector<S>; WIDTH] {

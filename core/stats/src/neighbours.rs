@@ -125,7 +125,8 @@ impl Tree {
                 continue;
             }
             if let Some(children) = children {
-                let [a, b] = children.map(|child| (child, self.gap(from, child)));
+                let [a, b] = *children;
+                let (a, b) = ((a, self.gap(from, a)), (b, self.gap(from, b)));
                 waiting.extend(if a.1 <= b.1 { [b, a] } else { [a, b] });
                 continue;
             }
@@ -142,9 +143,14 @@ impl Tree {
     }
 
     /// A little less than the distance to a node's box, to stay clear of rounding.
+    #[inline(always)]
     fn gap(&self, from: &[f64], node: usize) -> f64 {
         let bounds = self.nodes[node].bounds.iter();
-        let outside = bounds.zip(from).map(|((low, high), x)| (low - x).max(x - high).max(0.0));
+        // Unlike `clamp`, `min` and `max`, these need not mind NaN, so each is one instruction.
+        let outside = bounds.zip(from).map(|(&(low, high), &x)| {
+            let above_low = if x > low { x } else { low };
+            x - if above_low < high { above_low } else { high }
+        });
         self.metric.length(outside) * (1.0 - 1e-12)
     }
 

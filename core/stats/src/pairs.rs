@@ -5,7 +5,7 @@
 //! the number of points: not on the threads, nor on the other partitions in the pass.
 
 use crate::blocks::TILE;
-use crate::lanes::{Lane, Vector, WIDTH, transpose};
+use crate::lanes::{Lane, Vector, WIDTH, is_one_register, transpose};
 use crate::{Blocks, Metric, Threads, vectorised};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -177,8 +177,8 @@ fn fill<S: Simd>(
         for j in blocks_in(tiles.1) {
             let columns = blocks.block(tiles.1 * SIDE + j);
             let distances = match metric {
-                Metric::Euclidean => square(simd, Metric::Euclidean, rows, columns),
-                other => square(simd, other, rows, columns),
+                Metric::Euclidean => Metric::Euclidean.square(simd, rows, columns),
+                other => other.square(simd, rows, columns),
             };
             let transposed = transpose(distances);
             for r in 0..WIDTH {
@@ -187,22 +187,6 @@ fn fill<S: Simd>(
             }
         }
     }
-}
-
-/// The 8 x 8 distances between two blocks.
-#[inline(always)]
-fn square<S: Simd>(simd: S, metric: Metric, rows: &[Lane], columns: &[Lane]) -> [Vector<S>; WIDTH] {
-    let mut sums = [Vector::splat(simd, 0.0); WIDTH];
-    for (row, column) in rows.iter().zip(columns) {
-        let column = column.load(simd);
-        for (sum, &x) in sums.iter_mut().zip(&row.0) {
-            *sum = metric.add(*sum, column - x);
-        }
-    }
-    for sum in &mut sums {
-        *sum = metric.finish(*sum);
-    }
-    sums
 }
 
 #[simd]
@@ -216,15 +200,32 @@ fn fold<S: Simd>(simd: S, tile: &Tile, members: &[Member], how: Fold, totals: &m
 
 #[inline(always)]
 fn fold_as<S: Simd>(simd: S, tile: &Tile, members: &[Member], how: Fold, totals: &mut [Strip]) {
+    if is_one_register::<S>() {
+        return fold_lanes::<S, 0, 8>(simd, tile, members, how, totals);
+    }
+    fold_lanes::<S, 0, 4>(simd, tile, members, how, totals);
+    fold_lanes::<S, 4, 4>(simd, tile, members, how, totals);
+}
+
+/// Folds `N` lanes of each row.
+#[inline(always)]
+fn fold_lanes<S: Simd, const FIRST: usize, const N: usize>(
+    simd: S,
+    tile: &Tile,
+    members: &[Member],
+    how: Fold,
+    totals: &mut [Strip],
+) {
     let mut next = 0;
     while let Some(&Member { label, .. }) = members.get(next) {
-        let strip = &mut totals[label as usize];
-        let mut running = [Vector::splat(simd, 0.0); TILE / WIDTH];
+        let strip = &mut totals[label as usize][FIRST..];
+        let mut running = [Vector::splat(simd, 0.0); N];
         for (total, lane) in running.iter_mut().zip(&*strip) {
             *total = lane.load(simd);
         }
         while let Some(member) = members.get(next).filter(|member| member.label == label) {
-            for (total, lane) in running.iter_mut().zip(&tile[member.row as usize % TILE]) {
+            for (total, lane) in running.iter_mut().zip(&tile[member.row as usize % TILE][FIRST..])
+            {
                 let distance = lane.load(simd);
                 *total = match how {
                     Fold::Sum => distance.mul_add_precise(member.weight, *total),

@@ -127,32 +127,28 @@ impl Counts {
     ) -> Vec<Option<u32>> {
         let (mut groups, mut reached) =
             (Groups::new(self.examinations.len()), vec![false; self.examinations.len()]);
-        for (seen, school) in schools.enumerate() {
-            // A few schools often link them all.
-            if seen.is_power_of_two()
-                && seen > 8
-                && groups.labels().iter().all(|&group| group == 0)
-                && reached[0]
-            {
-                break;
-            }
-            let mut first = None;
-            for exam in self
-                .school(school)
+        let mut links = groups.labels();
+        for counts in schools.map(|school| self.school(school)) {
+            let accepted = |&exam: &usize| counts[exam] > 0.0 && Some(exam) != without;
+            let Some(first) = (0..counts.len()).find(accepted) else { continue };
+            // Most schools link only what is linked already.
+            let is_new = |(exam, (&count, &link)): (usize, (&f64, &u32))| {
+                (count > 0.0) & (link != links[first]) & (Some(exam) != without)
+            };
+            if counts
                 .iter()
-                .positions(|&count| count > 0.0)
-                .filter(|&exam| Some(exam) != without)
+                .zip(&links)
+                .enumerate()
+                .fold(!reached[first], |any, exam| any | is_new(exam))
             {
-                reached[exam] = true;
-                groups.join(*first.get_or_insert(exam as u32), exam as u32);
+                for exam in (first..counts.len()).filter(accepted) {
+                    reached[exam] = true;
+                    groups.join(first as u32, exam as u32);
+                }
+                links = groups.labels();
             }
         }
-        groups
-            .labels()
-            .into_iter()
-            .zip(reached)
-            .map(|(group, reached)| reached.then_some(group))
-            .collect()
+        links.into_iter().zip(reached).map(|(group, reached)| reached.then_some(group)).collect()
     }
 
     fn find_top(&self, spec: &DatasetSpec) -> Result<Vec<usize>> {

@@ -9,6 +9,9 @@ use std::io::Read;
 use std::ops::Range;
 
 const CHUNK_BYTES: u64 = 256 << 10;
+/// Each column costs something in each chunk, so long lines make chunks longer, up to a limit.
+const CHUNK_LINES: usize = 64;
+const LONGEST_CHUNK: usize = limits::RECORD_BYTES / 2;
 
 pub struct Chunk {
     pub text: Vec<u8>,
@@ -23,6 +26,8 @@ pub struct Chunks<'a, R> {
     pub waiting: Vec<u8>,
     ended: bool,
     line: usize,
+    /// In the last chunk.
+    line_length: usize,
     bytes: u64,
     /// Lines end in a carriage return alone.
     old_mac: bool,
@@ -36,6 +41,7 @@ impl<'a, R: Read> Chunks<'a, R> {
             waiting: Vec::new(),
             ended: false,
             line: 1,
+            line_length: 0,
             bytes: 0,
             old_mac: false,
         };
@@ -82,7 +88,9 @@ impl<'a, R: Read> Chunks<'a, R> {
     }
 
     pub fn next(&mut self, separator: u8) -> Result<Option<Chunk>> {
-        if !self.ended && self.waiting.len() < CHUNK_BYTES as usize {
+        let wanted = (CHUNK_LINES * self.line_length).clamp(CHUNK_BYTES as usize, LONGEST_CHUNK);
+        self.waiting.reserve(wanted);
+        while !self.ended && self.waiting.len() < wanted {
             self.fill()?;
         }
         let end = loop {
@@ -107,6 +115,7 @@ impl<'a, R: Read> Chunks<'a, R> {
         let line_feeds = memchr::memchr_iter(b'\n', &text).count();
         let chunk = Chunk { text, first_line: self.line, line_feeds };
         self.line += line_feeds;
+        self.line_length = end / line_feeds.max(1);
         Ok(Some(chunk).filter(|chunk| !chunk.text.is_empty()))
     }
 }

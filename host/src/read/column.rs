@@ -3,8 +3,9 @@
 
 use super::Decimal;
 use super::regular::Regular;
-use foldhash::HashMap;
+use foldhash::fast::FixedState;
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -55,17 +56,45 @@ pub enum Column {
 #[derive(Clone, Default)]
 pub struct Coded {
     pub codes: Vec<u8>,
-    own: Vec<String>,
-    lookup: HashMap<String, u8>,
+    own: Words,
+    /// A byte of each own word's hash.
+    tags: Vec<u8>,
 }
 
 /// A cell's number, or NaN whose spare bits say which text it is (0 for a blank).
 #[derive(Clone, Default)]
 pub struct Many {
     cells: Vec<f64>,
+    words: Words,
+    has_nan: bool,
+}
+
+/// Many short texts in one allocation.
+#[derive(Clone, Default)]
+struct Words {
     text: String,
     ends: Vec<usize>,
-    has_nan: bool,
+}
+
+impl Words {
+    fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    fn get(&self, at: usize) -> &str {
+        &self.text[at.checked_sub(1).map_or(0, |last| self.ends[last])..self.ends[at]]
+    }
+
+    fn push(&mut self, word: &str) {
+        self.text.push_str(word);
+        self.ends.push(self.text.len());
+    }
+
+    fn append(&mut self, more: &Self) {
+        self.ends.extend(more.ends.iter().map(|end| end + self.text.len()));
+        self.text.push_str(&more.text);
+    }
 }
 
 /// How often each byte occurs.
@@ -81,10 +110,11 @@ pub fn byte_counts(bytes: &[u8]) -> [usize; 256] {
 
 impl Coded {
     pub fn word(&self, code: u8) -> &str {
-        COMMON
-            .get(code as usize)
-            .or_else(|| self.own.get(code as usize - FIRST_OWN))
-            .map_or("", String::as_str)
+        match (code as usize).checked_sub(FIRST_OWN) {
+            None => &COMMON[code as usize],
+            Some(own) if own < self.own.len() => self.own.get(own),
+            Some(_) => "",
+        }
     }
 
     /// The codes that occur in some rows, and how often.
@@ -96,8 +126,16 @@ impl Coded {
     #[inline(always)]
     fn common(word: &[u8]) -> Option<u8> {
         match *word {
-            [] => Some(0),
             [byte] => Some(SINGLE[byte as usize]).filter(|&code| code != 0),
+            _ => Self::common_of_other_length(word),
+        }
+    }
+
+    /// Kept apart, or every answer would go through a table of jumps.
+    #[inline(never)]
+    fn common_of_other_length(word: &[u8]) -> Option<u8> {
+        match *word {
+            [] => Some(0),
             [tens @ b'1'..=b'9', units @ b'0'..=b'9'] => {
                 Some(1 + (tens - b'0') * 10 + (units - b'0'))
             }
@@ -108,10 +146,14 @@ impl Coded {
 
     /// Nothing once the codes have run out.
     fn code(&mut self, word: &str) -> Option<u8> {
-        Self::common(word.as_bytes()).or_else(|| self.lookup.get(word).copied()).or_else(|| {
-            let code = u8::try_from(FIRST_OWN + self.own.len()).ok()?;
-            self.own.push(word.into());
-            self.lookup.insert(word.into(), code);
+        Self::common(word.as_bytes()).or_else(|| {
+            let tag = FixedState::default().hash_one(word) as u8;
+            let known = memchr::memchr_iter(tag, &self.tags).find(|&at| self.own.get(at) == word);
+            let code = u8::try_from(FIRST_OWN + known.unwrap_or(self.own.len())).ok()?;
+            if known.is_none() {
+                self.own.push(word);
+                self.tags.push(tag);
+            }
             Some(code)
         })
     }
@@ -133,9 +175,8 @@ impl Many {
             if word.is_empty() {
                 return Self::text_cell(0);
             }
-            self.text.push_str(word);
-            self.ends.push(self.text.len());
-            Self::text_cell(self.ends.len())
+            self.words.push(word);
+            Self::text_cell(self.words.len())
         })
     }
 
@@ -292,8 +333,9 @@ impl Column {
 
     pub fn append(&mut self, mut next: Self, numbers: Numbers) {
         if let (Self::Coded(coded), Self::Coded(more)) = (&mut *self, &next)
-            && let Some(own) =
-                more.own.iter().map(|word| coded.code(word)).collect::<Option<Vec<u8>>>()
+            && let Some(own) = (0..more.own.len())
+                .map(|at| coded.code(more.own.get(at)))
+                .collect::<Option<Vec<u8>>>()
         {
             if own.is_empty() {
                 return coded.codes.extend_from_slice(&more.codes);
@@ -303,9 +345,9 @@ impl Column {
             return coded.codes.extend(more.codes.iter().map(recode));
         }
         let (many, more) = (self.widen(numbers), next.widen(numbers));
-        let (texts, bytes) = (many.ends.len(), many.text.len());
+        let texts = many.words.len();
         many.has_nan |= more.has_nan;
-        if more.ends.is_empty() {
+        if more.words.len() == 0 {
             return many.cells.extend_from_slice(&more.cells);
         }
         let shift = |&cell: &f64| match cell.is_nan() && Many::text_number(cell) > 0 {
@@ -313,8 +355,7 @@ impl Column {
             false => cell,
         };
         many.cells.extend(more.cells.iter().map(shift));
-        many.ends.extend(more.ends.iter().map(|end| end + bytes));
-        many.text.push_str(&more.text);
+        many.words.append(&more.words);
     }
 
     #[inline]
@@ -324,8 +365,7 @@ impl Column {
             Self::Many(many) if !many.cells[row].is_nan() => Cell::Number(many.cells[row]),
             Self::Many(many) => Cell::Text(match Many::text_number(many.cells[row]) {
                 0 => "",
-                1 => &many.text[..many.ends[0]],
-                number => &many.text[many.ends[number - 2]..many.ends[number - 1]],
+                number => many.words.get(number - 1),
             }),
         }
     }

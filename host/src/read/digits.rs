@@ -3,7 +3,9 @@
 //! holds eight bytes of a cell, the first in its lowest bits.
 
 use cutbench_stats::lanes::{Vector, WIDTH};
-use fearless_simd::{f64x8, i64x8, mask64x8, prelude::*, u8x64, u16x32, u32x16, u64x8};
+use fearless_simd::{
+    f64x8, i8x64, i16x32, i64x8, mask64x8, prelude::*, u8x64, u16x32, u32x16, u64x8,
+};
 use fearless_simd_macros::simd;
 
 /// The cells that are fetched before any is parsed, since a vector cannot be loaded quickly from
@@ -13,13 +15,29 @@ pub const BATCH: usize = 64;
 /// The bytes that the text must have on each side of a cell.
 pub const MARGIN: usize = 24;
 
+/// A cell of up to this many bytes has at most eight decimals, and digits that a number holds exactly.
+const SHORT: u32 = 10;
+
 type Words = [u64; BATCH];
 
-/// Some cells: their lengths, their first word, and their last three from the end backwards.
-struct Fetched {
+/// Some cells on their way to being numbers. Each step is a short loop over all of them, since in
+/// one long chain of operations the processor finds too little to do at once.
+#[repr(align(64))]
+pub struct Batch {
     lengths: Words,
+    /// The first word of each cell, and its last three from the end backwards.
     heads: Words,
     tails: [Words; 3],
+    /// They wrap around if they are negative.
+    exponents: Words,
+    /// The bytes after the mark.
+    decimals: Words,
+    /// The whole part, and later all the digits.
+    digits: Words,
+    /// The sign, or NaN; later what the digits are divided by; and last the number.
+    numbers: [f64; BATCH],
+    /// The groups of eight cells that are in use.
+    groups: usize,
 }
 
 /// Adds the number in each of `count` spans of `text`, rounded as a full parser rounds it, or NaN
@@ -28,40 +46,32 @@ struct Fetched {
 #[simd]
 pub fn parse<S: Simd>(
     simd: S,
+    cells: &mut Batch,
     text: &[u8],
     count: usize,
     span: impl Fn(usize) -> (u32, u32),
     mark: Option<u8>,
     into: &mut Vec<f64>,
 ) -> bool {
-    let mut cells = Fetched { lengths: [0; BATCH], heads: [0; BATCH], tails: [[0; BATCH]; 3] };
-    let word = |at: u32| {
-        let bytes = &text[at as usize..at as usize + 8];
-        bytes.try_into().map_or(0, u64::from_le_bytes)
-    };
     let mut any_left = false;
     for first in (0..count).step_by(BATCH) {
         let count = BATCH.min(count - first);
-        for at in 0..count {
-            let (start, end) = span(first + at);
-            cells.lengths[at] = u64::from(end - start);
-            (cells.heads[at], cells.tails[0][at]) = (word(start), word(end - 8));
-        }
-        let mut parsed = [[0.0; WIDTH]; BATCH / WIDTH];
-        if cells.lengths.iter().fold(0, |most, &length| length.max(most)) <= 10 {
-            for (group, lanes) in parsed.iter_mut().enumerate().take(count.div_ceil(WIDTH)) {
-                short(simd, &cells, group, mark).store_array(lanes);
-            }
+        cells.groups = count.div_ceil(WIDTH);
+        let (start, end) = span(first);
+        let is_short = end - start <= SHORT && {
+            cells.fetch::<1>(text, count, |at| span(first + at));
+            cells.lengths[..count].iter().fold(true, |all, &length| all & (length as u32 <= SHORT))
+        };
+        if is_short {
+            cells.whole_parts(simd, mark);
+            cells.short_fractions(simd);
         } else {
-            for at in 0..count {
-                let (_, end) = span(first + at);
-                (cells.tails[1][at], cells.tails[2][at]) = (word(end - 16), word(end - 24));
-            }
-            for (group, lanes) in parsed.iter_mut().enumerate().take(count.div_ceil(WIDTH)) {
-                long(simd, &cells, group, mark).store_array(lanes);
-            }
+            cells.fetch::<3>(text, count, |at| span(first + at));
+            cells.take_exponents(simd, mark);
+            cells.whole_parts(simd, mark);
+            cells.long_fractions(simd);
         }
-        let parsed = &parsed.as_flattened()[..count];
+        let parsed = &cells.numbers[..count];
         any_left |= parsed.iter().fold(false, |any, number| any | number.is_nan());
         into.extend_from_slice(parsed);
     }
@@ -73,100 +83,175 @@ fn load<S: Simd>(simd: S, words: &Words, group: usize) -> u64x8<S> {
     u64x8::load_array_ref(simd, &words.as_chunks().0[group])
 }
 
-/// What the first word of a cell says.
-struct Opening<S: Simd> {
-    negative: mask64x8<S>,
-    /// Whether it is a whole part, followed by the mark or by nothing.
-    sound: mask64x8<S>,
-    whole: u64x8<S>,
-    /// The bytes after the mark.
-    after: u64x8<S>,
+#[inline(always)]
+fn store<S: Simd>(words: &mut Words, group: usize, value: u64x8<S>) {
+    value.store_array(&mut words.as_chunks_mut().0[group]);
 }
 
-impl<S: Simd> Opening<S> {
+impl Batch {
+    pub const EMPTY: Self = Self {
+        lengths: [0; BATCH],
+        heads: [0; BATCH],
+        tails: [[0; BATCH]; 3],
+        exponents: [0; BATCH],
+        decimals: [0; BATCH],
+        digits: [0; BATCH],
+        numbers: [0.0; BATCH],
+        groups: 0,
+    };
+
     #[inline(always)]
-    fn new(head: u64x8<S>, length: u64x8<S>, mark: Option<u8>) -> Self {
-        let negative = (head & 0xff).simd_eq(mark.map_or(u64::MAX, |_| u64::from(b'-')));
-        let (head, length) =
-            (negative.select(head >> 8, head), negative.select(length - 1, length));
-        let (digits, others) = digits(head);
-        let bits = ((others - 1) & !others).count_ones();
-        let before = bits >> 3;
-        let padded = (digits & 0xff).simd_eq(0) & before.simd_gt(1);
-        let marked = ((head >> (bits & 63)) & 0xff).simd_eq(mark.map_or(u64::MAX, u64::from));
-        let (is_whole, after) = (length.simd_eq(before), length - before - 1);
-        Self {
-            negative,
-            sound: (before - 1).simd_lt(7)
-                & !padded
-                & (is_whole | marked & (before + after).simd_le(19) & after.simd_le(19)),
-            whole: value(digits << ((u64x8::splat(head.simd, 64) - bits) & 63)),
-            after: is_whole.select(u64x8::splat(head.simd, 0), after),
+    fn groups(&self) -> std::ops::Range<usize> {
+        0..self.groups.min(BATCH / WIDTH)
+    }
+
+    #[inline(always)]
+    fn numbers<S: Simd>(&self, simd: S, group: usize) -> Vector<S> {
+        Vector::load_array_ref(simd, &self.numbers.as_chunks().0[group])
+    }
+
+    #[inline(always)]
+    fn set_numbers<S: Simd>(&mut self, group: usize, sound: mask64x8<S>, numbers: Vector<S>) {
+        let numbers = sound.select(numbers, Vector::splat(numbers.simd, f64::NAN));
+        numbers.store_array(&mut self.numbers.as_chunks_mut().0[group]);
+    }
+
+    #[inline(always)]
+    fn fetch<const TAILS: usize>(
+        &mut self,
+        text: &[u8],
+        count: usize,
+        span: impl Fn(usize) -> (u32, u32),
+    ) {
+        let word = |bytes: &[u8]| bytes.try_into().map_or(0, u64::from_le_bytes);
+        for at in 0..count.min(BATCH) {
+            let (start, end) = span(at);
+            self.lengths[at] = u64::from(end - start);
+            self.heads[at] = word(&text[start as usize..start as usize + 8]);
+            let from = (end - 8 * TAILS as u32) as usize;
+            for (tail, bytes) in self.tails.iter_mut().zip(text[from..from + 8 * TAILS].rchunks(8))
+            {
+                tail[at] = word(bytes);
+            }
         }
     }
 
-    /// Subtracting from zero, unlike negating, gives no negative zero.
+    /// Takes `e`, a sign and two digits off the cells that end so.
     #[inline(always)]
-    fn signed(&self, number: Vector<S>, sound: mask64x8<S>) -> Vector<S> {
-        let [zero, nan] = [Vector::splat(number.simd, 0.0), Vector::splat(number.simd, f64::NAN)];
-        (self.sound & sound).select(self.negative.select(zero - number, number), nan)
+    fn take_exponents<S: Simd>(&mut self, simd: S, mark: Option<u8>) {
+        self.exponents.fill(0);
+        for group in self.groups().filter(|_| mark.is_some()) {
+            let (last, zero) = (load(simd, &self.tails[0], group), u64x8::splat(simd, 0));
+            let opening = ((last >> 32) & 0xffff) | 0x20;
+            let [minus, plus] = [*b"e-", *b"e+"].map(|bytes| u64::from(u16::from_le_bytes(bytes)));
+            let (minus, plus) = (opening.simd_eq(minus), opening.simd_eq(plus));
+            if !(minus | plus).any_true() {
+                continue;
+            }
+            let (length, (size, others)) = (load(simd, &self.lengths, group), digits(last));
+            let has = (minus | plus) & (others >> 48).simd_eq(0) & length.simd_gt(4);
+            let size = has.select(value((size >> 48) << 48), zero);
+            store(&mut self.exponents, group, minus.select(zero - size, size));
+            store(&mut self.lengths, group, has.select(length - 4, length));
+            for back in 0..3 {
+                let earlier =
+                    if back < 2 { load(simd, &self.tails[back + 1], group) } else { zero };
+                let tail = load(simd, &self.tails[back], group);
+                store(
+                    &mut self.tails[back],
+                    group,
+                    has.select((tail << 32) | (earlier >> 32), tail),
+                );
+            }
+        }
     }
-}
 
-/// Of cells of up to ten bytes, so eight decimals.
-#[inline(always)]
-fn short<S: Simd>(simd: S, cells: &Fetched, group: usize, mark: Option<u8>) -> Vector<S> {
-    let opening =
-        Opening::new(load(simd, &cells.heads, group), load(simd, &cells.lengths, group), mark);
-    let (tail, others) = digits(load(simd, &cells.tails[0], group));
-    // Two steps, since a shift cannot be as wide as the word.
-    let half = (u64x8::splat(simd, 32) - (opening.after << 2)) & 63;
-    let all = opening.whole * 100_000_000 + value(tail >> half >> half);
-    // Both numbers are exact, so their quotient is rounded once.
-    opening.signed(all.to_float::<f64x8<S>>() / 1e8, (others >> half >> half).simd_eq(0))
-}
+    /// Each must be followed by the mark or by nothing.
+    #[inline(always)]
+    fn whole_parts<S: Simd>(&mut self, simd: S, mark: Option<u8>) {
+        let (minus, mark) = mark.map_or((u64::MAX, u64::MAX), |mark| (b'-'.into(), mark.into()));
+        for group in self.groups() {
+            let head = load(simd, &self.heads, group);
+            let negative: u64x8<S> = (head & 0xff).simd_eq(minus).to_vector().bitcast();
+            let (head, length) =
+                (head >> (negative & 8), load(simd, &self.lengths, group) + negative);
+            let (digits, others) = digits(head);
+            let bits = ((others - 1) & !others).count_ones();
+            let (before, length) = ((bits >> 3).cast_signed(), length.cast_signed());
+            let padded = (digits & 0xff).simd_eq(0) & before.simd_gt(1);
+            let marked = ((head >> (bits & 63)) & 0xff).simd_eq(mark);
+            let has_more = length.simd_gt(before);
+            let sound = (before & 7).simd_gt(0)
+                & !padded
+                & (length.simd_eq(before) | has_more & marked & length.simd_lt(21));
+            store(
+                &mut self.decimals,
+                group,
+                ((length - before - 1) & has_more.to_vector()).cast_unsigned(),
+            );
+            store(&mut self.digits, group, digits << ((u64x8::splat(simd, 64) - bits) & 63));
+            self.set_numbers(group, sound, Vector::from_bits((negative << 63) | 1f64.to_bits()));
+        }
+    }
 
-#[inline(always)]
-fn long<S: Simd>(simd: S, cells: &Fetched, group: usize, mark: Option<u8>) -> Vector<S> {
-    let zero = u64x8::splat(simd, 0);
-    let mut tails = [zero; 3];
-    for (tail, words) in tails.iter_mut().zip(&cells.tails) {
-        *tail = load(simd, words, group);
+    #[inline(always)]
+    fn short_fractions<S: Simd>(&mut self, simd: S) {
+        for group in self.groups() {
+            let (tail, others) = digits(load(simd, &self.tails[0], group));
+            // Two steps, since a shift cannot be as wide as the word.
+            let half = (u64x8::splat(simd, 32) - (load(simd, &self.decimals, group) << 2)) & 63;
+            let all =
+                value(load(simd, &self.digits, group)) * 100_000_000 + value(tail >> half >> half);
+            store(&mut self.digits, group, all);
+            self.set_numbers(
+                group,
+                (others >> half >> half).simd_eq(0),
+                self.numbers(simd, group) * 1e8,
+            );
+        }
+        for group in self.groups() {
+            // Both numbers are exact, so their quotient is rounded once.
+            let all: Vector<S> = load(simd, &self.digits, group).to_float();
+            let numbers = all / self.numbers(simd, group) + 0.0;
+            numbers.store_array(&mut self.numbers.as_chunks_mut().0[group]);
+        }
     }
-    let (length, exponent) = match (load(simd, &cells.lengths, group), mark) {
-        (length, Some(_)) => without_exponent(length, &mut tails),
-        (length, None) => (length, zero),
-    };
-    let opening = Opening::new(load(simd, &cells.heads, group), length, mark);
-    let (mut fraction, mut left, power) = (zero, opening.after, opening.after - exponent);
-    let mut sound = power.simd_le(22);
-    for (tail, unit) in tails.into_iter().zip([1, 100_000_000, 10_000_000_000_000_000]) {
-        let ((tail, others), taken) = (digits(tail), left.min(8));
-        let own = !(!zero >> (taken << 2) >> (taken << 2));
-        sound &= (others & own).simd_eq(0);
-        fraction += value(tail & own) * unit;
-        left -= taken;
-    }
-    let all = opening.whole * tens(opening.after).to_int::<u64x8<S>>() + fraction;
-    let number = quotient(all, tens(power));
-    opening.signed(number, sound & number.simd_lt(1e15))
-}
 
-/// Takes `e`, a sign and two digits off the cells that end so. Gives the lengths that are left,
-/// and the exponents, which wrap around if they are negative.
-#[inline(always)]
-fn without_exponent<S: Simd>(length: u64x8<S>, tails: &mut [u64x8<S>; 3]) -> (u64x8<S>, u64x8<S>) {
-    let (zero, (last, others)) = (u64x8::splat(length.simd, 0), digits(tails[0]));
-    let opening = ((tails[0] >> 32) & 0xffff) | 0x20;
-    let [minus, plus] = [*b"e-", *b"e+"].map(|bytes| u64::from(u16::from_le_bytes(bytes)));
-    let (minus, plus) = (opening.simd_eq(minus), opening.simd_eq(plus));
-    let has = (minus | plus) & (others >> 48).simd_eq(0) & length.simd_gt(4);
-    let size = has.select(value((last >> 48) << 48), zero);
-    for back in 0..3 {
-        let earlier = if back < 2 { tails[back + 1] } else { zero };
-        tails[back] = has.select((tails[back] << 32) | (earlier >> 32), tails[back]);
+    #[inline(always)]
+    fn long_fractions<S: Simd>(&mut self, simd: S) {
+        for group in self.groups() {
+            let decimals = load(simd, &self.decimals, group);
+            let (power, mut scale) =
+                (decimals - load(simd, &self.exponents, group), tens(decimals));
+            let whole = value(load(simd, &self.digits, group)) * scale.to_int::<u64x8<S>>();
+            store(&mut self.digits, group, whole);
+            if !power.simd_eq(decimals).all_true() {
+                scale = tens(power);
+            }
+            self.set_numbers(group, power.simd_lt(23), self.numbers(simd, group) * scale);
+        }
+        let first_bytes = u8x64::from_fn(simd, |place| place as u8 & 8);
+        let from_end = i8x64::from_fn(simd, |place| 7 - (place as i8 & 7));
+        for group in self.groups() {
+            let decimals: i8x64<S> =
+                load(simd, &self.decimals, group).swizzle_dyn_within_blocks(first_bytes).bitcast();
+            let (mut all, mut strays) = (load(simd, &self.digits, group), u64x8::splat(simd, 0));
+            for back in 0..3 {
+                let (tail, others) = digits(load(simd, &self.tails[back], group));
+                let own: u64x8<S> =
+                    decimals.simd_gt(from_end + 8 * back as i8).to_vector().bitcast();
+                strays |= others & own;
+                all += value(tail & own) * 10u64.pow(8 * back as u32);
+            }
+            store(&mut self.digits, group, all);
+            self.set_numbers(group, strays.simd_eq(0), self.numbers(simd, group));
+        }
+        for group in self.groups() {
+            let (number, sure) =
+                quotient(load(simd, &self.digits, group), self.numbers(simd, group));
+            self.set_numbers(group, sure & number.abs().simd_lt(1e15), number + 0.0);
+        }
     }
-    (has.select(length - 4, length), minus.select(zero - size, size))
 }
 
 /// Each byte's value as a digit, and all bits set in the bytes that are not digits.
@@ -180,8 +265,10 @@ fn digits<S: Simd>(word: u64x8<S>) -> (u64x8<S>, u64x8<S>) {
 #[inline(always)]
 fn value<S: Simd>(digits: u64x8<S>) -> u64x8<S> {
     let pairs = (digits.bitcast::<u16x32<S>>() * ((10 << 8) + 1)) >> 8;
-    let fours = (pairs.bitcast::<u32x16<S>>() * ((100 << 16) + 1)) >> 16;
-    (fours.bitcast::<u64x8<S>>() * ((10_000 << 32) + 1)) >> 32
+    let weights: i16x32<S> = u32x16::splat(digits.simd, (1 << 16) + 100).bitcast();
+    let fours: u64x8<S> = pairs.cast_signed().pairwise_dot_product(weights).bitcast();
+    // The masks let a narrow multiplication serve, here and in the caller.
+    ((fours & 0xffff_ffff) * 10_000 + (fours >> 32)) & 0xffff_ffff
 }
 
 /// Ten to a power, which is exact up to the 22nd.
@@ -194,9 +281,10 @@ fn tens<S: Simd>(power: u64x8<S>) -> Vector<S> {
     product
 }
 
-/// `digits / scale` rounded once; NaN where it is too near the middle of two numbers to tell.
+/// `digits / scale` rounded once, and whether it is far enough from the middle of two numbers to
+/// be sure.
 #[inline(always)]
-fn quotient<S: Simd>(digits: u64x8<S>, scale: Vector<S>) -> Vector<S> {
+fn quotient<S: Simd>(digits: u64x8<S>, scale: Vector<S>) -> (Vector<S>, mask64x8<S>) {
     let high: f64x8<S> = digits.to_float();
     let first = high / scale;
     // The conversion lost `low`, and the division left a remainder. Both are exact, so `rest` is
@@ -205,7 +293,7 @@ fn quotient<S: Simd>(digits: u64x8<S>, scale: Vector<S>) -> Vector<S> {
     let rest = ((-first).mul_add_precise(scale, high) + low.to_float::<f64x8<S>>()) / scale;
     let less = rest.mul_add_precise(1.0 - 1e-12, first);
     let more = rest.mul_add_precise(1.0 + 1e-12, first);
-    less.simd_eq(more).select(less, Vector::splat(digits.simd, f64::NAN))
+    (less, less.simd_eq(more))
 }
 
 #[cfg(test)]
@@ -223,8 +311,8 @@ mod tests {
         }
         text += &" ".repeat(MARGIN);
         [fearless_simd::Level::new(), fearless_simd::Level::baseline()].map(|level| {
-            let (span, mut numbers) = (|at: usize| spans[at], Vec::new());
-            fearless_simd::dispatch!(level, simd => parse(simd, text.as_bytes(), words.len(), span, Some(b'.'), &mut numbers));
+            let (span, mut numbers, mut batch) = (|at: usize| spans[at], Vec::new(), Batch::EMPTY);
+            fearless_simd::dispatch!(level, simd => parse(simd, &mut batch, text.as_bytes(), words.len(), span, Some(b'.'), &mut numbers));
             numbers
         })
     }

@@ -3,10 +3,11 @@
 //! one column at a time.
 
 use super::dialect::SPACES;
-use super::digits;
-use cutbench_stats::vectorised;
+use super::digits::{self, Batch};
+use cutbench_stats::{lanes::is_one_register, vectorised};
 use fearless_simd::{prelude::*, u8x16, u8x64};
 use fearless_simd_macros::simd;
+use std::cell::RefCell;
 use std::ops::Range;
 
 /// The text that stays in the fastest cache, with its cell ends, while the columns are filled.
@@ -20,6 +21,8 @@ pub struct Regular<'a> {
     /// The bytes that end a line.
     line_end: usize,
     has_quotes: bool,
+    /// Room to work in, which takes too long to clear for each column.
+    batch: RefCell<Batch>,
     pub rows: usize,
 }
 
@@ -46,7 +49,8 @@ impl<'a> Regular<'a> {
             && ending_in_return == returns
             && [0, rows].contains(&returns)
             && (ascii || str::from_utf8(text).is_ok());
-        let chunk = Self { text, ends, width, line_end: 1 + returns / rows, has_quotes, rows };
+        let (line_end, batch) = (1 + returns / rows, RefCell::new(Batch::EMPTY));
+        let chunk = Self { text, ends, width, line_end, has_quotes, batch, rows };
         (sound && (separator != SPACES || chunk.is_singly_spaced())).then_some(chunk)
     }
 
@@ -108,18 +112,26 @@ impl<'a> Regular<'a> {
         let (known, count) =
             (into.len(), (first..rows.end).rfind(inside).map_or(0, |last| last + 1 - first));
         into.resize(known + first - rows.start, f64::NAN);
-        let text = self.text;
+        let (text, batch) = (self.text, &mut *self.batch.borrow_mut());
         // Looking for quotes takes time, so it is done only where the first cell has them.
         let left = count > 0
             && match text[self.spans(column, first)(0).0 as usize] {
                 b'"' => vectorised!(digits::parse(
+                    batch,
                     text,
                     count,
                     self.bare_spans(column, first),
                     mark,
                     into
                 )),
-                _ => vectorised!(digits::parse(text, count, self.spans(column, first), mark, into)),
+                _ => vectorised!(digits::parse(
+                    batch,
+                    text,
+                    count,
+                    self.spans(column, first),
+                    mark,
+                    into
+                )),
             };
         into.resize(known + rows.len(), f64::NAN);
         left || count < rows.len()
@@ -169,6 +181,8 @@ fn survey<S: Simd>(simd: S, text: &[u8], separator: u8, cells: usize) -> Option<
     last[..rest.len()].copy_from_slice(rest);
     let (mut ends, mut found, mut returns, mut high) = (vec![0; 1 + cells + 64], 1, 0, 0);
     let (mut quoting, mut any_quotes) = (Quotes { inside: 0, ended: 1, closed: 0 }, 0);
+    // Packing a block is one instruction or a hundred, which only short cells repay.
+    let one_by_one = !is_one_register::<S>() && text.len() > 4 * cells;
     for (number, block) in blocks.iter().chain([&last]).enumerate() {
         let bytes = u8x64::load_array_ref(simd, block);
         let marks = bytes.simd_eq(separator) | bytes.simd_eq(b'\n');
@@ -179,14 +193,24 @@ fn survey<S: Simd>(simd: S, text: &[u8], separator: u8, cells: usize) -> Option<
         }
         (returns, any_quotes) = (returns + ending.count_ones() as usize, any_quotes | quotes);
         high |= bytes.simd_gt(127).to_bitmask();
-        let (count, packed) = (marks.to_bitmask().count_ones() as usize, places.compress(marks));
-        let room = ends.get_mut(found..found + 64)?.as_chunks_mut::<16>().0;
-        for (ends, places) in
-            room.iter_mut().zip(packed.as_array().as_chunks().0).take(count.div_ceil(16))
-        {
-            let (low, high) = u8x16::load_array_ref(simd, places).widen();
-            let (low, high) = low.combine(high).widen();
-            (low.combine(high) + (number * 64) as u32).store_array(ends);
+        let (count, start) = (marks.to_bitmask().count_ones() as usize, (number * 64) as u32);
+        let room = ends.get_mut(found..found + 64)?;
+        if one_by_one {
+            let mut bits = marks.to_bitmask();
+            for four in room.as_chunks_mut::<4>().0.iter_mut().take(count.div_ceil(4)) {
+                for end in four {
+                    (*end, bits) = (start + 1 + bits.trailing_zeros(), bits & bits.wrapping_sub(1));
+                }
+            }
+        } else {
+            let (room, packed) = (room.as_chunks_mut::<16>().0, places.compress(marks));
+            for (ends, places) in
+                room.iter_mut().zip(packed.as_array().as_chunks().0).take(count.div_ceil(16))
+            {
+                let (low, high) = u8x16::load_array_ref(simd, places).widen();
+                let (low, high) = low.combine(high).widen();
+                (low.combine(high) + start).store_array(ends);
+            }
         }
         found += count;
     }

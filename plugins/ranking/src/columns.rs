@@ -1,6 +1,6 @@
 //! Linear algebra on a few long columns, and the one kernel that the large products share.
 
-use cutbench_stats::lanes::{Lane, Vector, WIDTH};
+use cutbench_stats::lanes::{Lane, Vector, WIDTH, fold_square};
 use cutbench_stats::matrices::eigen;
 use cutbench_stats::{Blocks, Points, Threads, vectorised};
 use fearless_simd::prelude::*;
@@ -74,7 +74,7 @@ pub fn blocks_of(matrix: ArrayView2<f64>) -> Blocks {
 
 /// Some columns of equal length, eight side by side, for [`Panel::products`].
 pub struct Panel {
-    eights: Vec<Vec<[f64; WIDTH]>>,
+    eights: Vec<Vec<Lane>>,
     pub width: usize,
 }
 
@@ -82,7 +82,9 @@ impl Panel {
     pub fn new(columns: &[Column]) -> Self {
         let eight = |columns: &[Column]| {
             (0..columns[0].len())
-                .map(|j| std::array::from_fn(|i| columns.get(i).map_or(0.0, |column| column[j])))
+                .map(|j| {
+                    Lane(std::array::from_fn(|i| columns.get(i).map_or(0.0, |column| column[j])))
+                })
                 .collect()
         };
         Self { eights: columns.chunks(WIDTH).map(eight).collect(), width: columns.len() }
@@ -90,9 +92,7 @@ impl Panel {
 
     /// The product of eight rows of a matrix with each column.
     pub fn products(&self, rows: &[Lane]) -> Vec<Lane> {
-        let mut products = vectorised!(products(rows, &self.eights));
-        products.truncate(self.width);
-        products
+        vectorised!(products(rows, self))
     }
 
     /// The product of a whole matrix with each column.
@@ -107,18 +107,22 @@ impl Panel {
 }
 
 #[simd]
-fn products<S: Simd>(simd: S, rows: &[Lane], eights: &[Vec<[f64; WIDTH]>]) -> Vec<Lane> {
-    let mut out = Vec::with_capacity(eights.len() * WIDTH);
-    for eight in eights {
+fn products<S: Simd>(simd: S, rows: &[Lane], panel: &Panel) -> Vec<Lane> {
+    let mut out = Vec::with_capacity(panel.eights.len() * WIDTH);
+    for eight in &panel.eights {
         let mut sums = [Vector::splat(simd, 0.0); WIDTH];
-        for (lane, entries) in rows.iter().zip(eight) {
-            for (sum, &entry) in sums.iter_mut().zip(entries) {
-                *sum = lane.load(simd).mul_add_precise(entry, *sum);
-            }
-        }
+        fold_square(
+            simd,
+            &mut sums,
+            panel.width - out.len(),
+            (eight, rows),
+            #[inline(always)]
+            |sum, entry, rows| rows.mul_add_precise(entry, sum),
+        );
         for sum in &sums {
             out.push(Lane(sum.to_array()));
         }
     }
+    out.truncate(panel.width);
     out
 }

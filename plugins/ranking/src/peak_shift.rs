@@ -3,6 +3,7 @@
 //!
 //! The source can be read in several ways, and they differ greatly in accuracy. `reading` chooses.
 
+mod products;
 mod profiles;
 
 use cutbench_sdk::Accepts;
@@ -11,13 +12,16 @@ use cutbench_stats::moments::members;
 use cutbench_stats::{Threads, mean, place_of_least, random};
 use itertools::Itertools;
 use ndarray::{Array2, Axis};
-use profiles::Unranked;
+use profiles::{Profiles, Unranked};
 use rand::RngExt;
 
 const SOURCE: Citation = Citation::undated(
     "",
     "Peak Shift Estimation: novel method to estimate ranking of examination data with selective lack",
 );
+
+/// A school that stands this many times as high as the last of the leaders is seldom overtaken.
+const SAFE_LEAD: f64 = 1.12;
 
 pub fn methods() -> Method {
     Descriptor::ranking("peak-shift", "Peak Shift Estimation")
@@ -70,7 +74,7 @@ fn rates(data: &Counts) -> Array2<f64> {
         rates /= &rates.sum_axis(Axis(0));
     }
     let greatest = rates.fold(0.0, |a: f64, &b| a.max(b));
-    rates / greatest
+    (rates / greatest).as_standard_layout().into_owned()
 }
 
 /// The examinations of each step, hardest first.
@@ -104,15 +108,18 @@ fn run(
         }
         counted += latest.len();
         let wanted = (counted * m / n).max(1);
-        let view = unranked.by(&leaders(&standing, wanted));
-        let means = view.means();
-        let points = match reading {
-            "paper-like" => ndarray::aview1(&means).insert_axis(Axis(1)).to_owned(),
+        let (schools, bar) = leaders(&standing, wanted);
+        let Profiles { points, means } = match reading {
+            "paper-like" => {
+                let means = unranked.means(&schools);
+                Profiles { points: ndarray::aview1(&means).insert_axis(Axis(1)).to_owned(), means }
+            }
             _ if data.text("algorithm") == "xmeans" => {
                 settings["dimension"] = wanted.into();
-                view.in_few_coordinates()
+                let will_last = |school| reading == "best" && standing[school] > SAFE_LEAD * bar;
+                unranked.in_few_coordinates(&schools, will_last)
             }
-            _ => view.whole(),
+            _ => unranked.whole(&schools),
         };
         let labels =
             data.cluster(data.text("algorithm"), &settings, points.view(), 0, random.random())?;
@@ -126,8 +133,9 @@ fn run(
     }
 }
 
-/// The schools of the highest standing, in their own order. The earlier wins a tie.
-fn leaders(standing: &[f64], wanted: usize) -> Vec<usize> {
+/// The schools of the highest standing, in their own order, and the lowest standing among them.
+/// The earlier wins a tie.
+fn leaders(standing: &[f64], wanted: usize) -> (Vec<usize>, f64) {
     // Numbers from zero up are in the order of their bits.
     let mut bits = standing.iter().map(|x| x.to_bits()).collect_vec();
     let bar = f64::from_bits(*bits.select_nth_unstable(standing.len() - wanted).1);
@@ -139,5 +147,5 @@ fn leaders(standing: &[f64], wanted: usize) -> Vec<usize> {
         (found, room) = (found + usize::from((x > bar) | ties), room - usize::from(ties));
     }
     schools.truncate(found);
-    schools
+    (schools, bar)
 }

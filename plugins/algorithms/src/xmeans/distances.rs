@@ -13,6 +13,10 @@ use fearless_simd::{prelude::*, u64x8};
 use fearless_simd_macros::simd;
 use std::hint::select_unpredictable;
 
+const MOST_POINTS: usize = 512;
+/// A cluster's sums are made afresh when they have fallen to this part of what they were.
+const MOST_SHRINKING: f64 = 16.0;
+
 pub struct Distances<'a> {
     weights: &'a [f64],
     every_point: Vec<u32>,
@@ -29,7 +33,7 @@ fn at(lanes: &[Lane], point: u32) -> f64 {
 impl<'a> Distances<'a> {
     /// Whether filling the table takes less time than it saves.
     pub fn pay_for(points: Points) -> bool {
-        points.d >= 16 && points.len() <= (8 * points.d).min(512)
+        points.d >= 16 && points.len() <= (8 * points.d).min(MOST_POINTS)
     }
 
     pub fn new(points: Points<'a>) -> Self {
@@ -37,7 +41,7 @@ impl<'a> Distances<'a> {
         Self {
             weights: points.weights,
             every_point: (0..points.len() as u32).collect(),
-            squared: vectorised!(between_all(points, &blocks)),
+            squared: vectorised!(between_all(&blocks)),
             width: blocks.count(),
         }
     }
@@ -85,23 +89,12 @@ impl Space for Distances<'_> {
 }
 
 #[simd]
-fn between_all<S: Simd>(simd: S, points: Points, blocks: &Blocks) -> Vec<Lane> {
+fn between_all<S: Simd>(simd: S, blocks: &Blocks) -> Vec<Lane> {
     let width = blocks.count();
     let mut squared = vec![Lane::default(); width * WIDTH * width];
     for a in 0..width {
-        let rows = &points.values[a * WIDTH * points.d..];
-        let count = WIDTH.min(points.len() - a * WIDTH);
         for b in 0..=a {
-            let mut square = [Vector::splat(simd, 0.0); WIDTH];
-            if count == WIDTH {
-                square = Metric::SquaredEuclidean.to_rows(simd, blocks.block(b), rows);
-            } else {
-                let mut some = [Lane::default(); WIDTH];
-                Metric::SquaredEuclidean.to_all(simd, blocks.block(b), rows, &mut some[..count]);
-                for (vector, lane) in square.iter_mut().zip(&some) {
-                    *vector = lane.load(simd);
-                }
-            }
+            let square = Metric::SquaredEuclidean.square(simd, blocks.block(a), blocks.block(b));
             for (i, (&straight, &turned)) in square.iter().zip(&transpose(square)).enumerate() {
                 squared[(b * WIDTH + i) * width + a].store(turned);
                 squared[(a * WIDTH + i) * width + b].store(straight);
@@ -111,8 +104,7 @@ fn between_all<S: Simd>(simd: S, points: Points, blocks: &Blocks) -> Vec<Lane> {
     squared
 }
 
-/// Lloyd's iterations on some of the points. A cluster that has changed is summed afresh, since
-/// taking a far point off its sums would leave them few digits.
+/// Lloyd's iterations on some of the points, given in rising order.
 #[simd]
 fn settle<S: Simd>(
     simd: S,
@@ -121,82 +113,143 @@ fn settle<S: Simd>(
     mut labels: Vec<u32>,
     k: usize,
 ) -> Fit {
-    let (width, most) = (table.width, members.len());
-    let (mut nearness, mut nearest) = (vec![Lane::default(); k * width], vec![[0; WIDTH]; width]);
-    let (mut sizes, mut within, mut changed) = (vec![0.0; k], vec![0.0; k], vec![true; k]);
-    let (mut clusters, mut counts) = (vec![0; k * most], vec![0; k]);
+    // Points are sorted, so those of one cluster lie in few of the blocks.
+    let first = members[0] as usize / WIDTH;
+    let width = members[members.len() - 1] as usize / WIDTH + 1 - first;
+    let mut room = vec![Lane::default(); 2 * k * width];
+    let cluster = |room| Cluster::new(table, first, room);
+    let mut clusters: Vec<Cluster> = room.chunks_mut(2 * width).map(cluster).collect();
+    members.iter().zip(&labels).for_each(|(&point, &c)| clusters[c as usize].flip(point));
+    let (mut nearest, mut listed) = (vec![[0; WIDTH]; width], Vec::with_capacity(members.len()));
     for pass in 0.. {
-        counts.fill(0);
-        for (&point, &c) in members.iter().zip(&labels) {
-            clusters[c as usize * most + counts[c as usize]] = point;
-            counts[c as usize] += 1;
-        }
-        for c in (0..k).filter(|&c| changed[c]) {
-            let (cluster, into) =
-                (&clusters[c * most..][..counts[c]], &mut nearness[c * width..][..width]);
-            (sizes[c], within[c]) = from_centre(simd, table, cluster, into);
+        for cluster in clusters.iter_mut().filter(|cluster| cluster.changed) {
+            cluster.measure(simd, &mut listed);
         }
         for (block, nearest) in nearest.iter_mut().enumerate() {
             let (mut best, mut least) = (u64x8::splat(simd, 0), Vector::splat(simd, f64::INFINITY));
-            for c in 0..k {
-                let squared = nearness[c * width + block].load(simd);
+            for (c, cluster) in clusters.iter().enumerate() {
+                let squared = cluster.from_centre[block].load(simd);
                 let nearer = squared.simd_lt(least);
                 best = nearer.select(u64x8::splat(simd, c as u64), best);
                 least = nearer.select(squared, least);
             }
             best.store_array(nearest);
         }
-        changed.fill(false);
         for (&point, label) in members.iter().zip(&mut labels).filter(|_| pass < MOST_PASSES) {
-            let now = nearest.as_flattened()[point as usize] as u32;
+            let now = nearest.as_flattened()[point as usize - first * WIDTH] as u32;
             if *label != now {
-                (changed[*label as usize], changed[now as usize], *label) = (true, true, now);
+                for (c, sign) in [(std::mem::replace(label, now), -1.0), (now, 1.0)] {
+                    clusters[c as usize].flip(point);
+                    clusters[c as usize].add(simd, [point], sign);
+                }
             }
         }
-        if !changed.contains(&true) {
+        if !clusters.iter().any(|cluster| cluster.changed) {
             break;
         }
     }
-    if counts.contains(&0) {
+    let left = clusters.iter().filter(|cluster| cluster.size > 0.0);
+    let (sizes, within): (Vec<_>, _) = left.map(|cluster| (cluster.size, cluster.within)).unzip();
+    if sizes.len() < k {
         renumber(&mut labels);
-        within.retain(|squares| !squares.is_nan());
-        sizes.retain(|&size| size > 0.0);
     }
     Fit { labels, sizes, within }
 }
 
-/// Gives a cluster's size and sum of squares, and puts every point's squared distance from its
-/// centre in `into`. For an empty one those are NaN, which is never the nearest.
-#[inline(always)]
-fn from_centre<S: Simd>(
-    simd: S,
-    table: &Distances,
-    cluster: &[u32],
-    into: &mut [Lane],
-) -> (f64, f64) {
-    let weight = |point: u32| table.weights[point as usize];
-    into.fill(Lane::default());
-    // Four members at a time, so that a sum is not stored after each.
-    for four in cluster.chunks(4) {
-        let (mut rows, mut weights) = ([&table.row(four[0])[..into.len()]; 4], [0.0; 4]);
-        for (i, &point) in four.iter().enumerate() {
-            (rows[i], weights[i]) = (&table.row(point)[..into.len()], weight(point));
+/// A cluster as the points from block `first` on see it.
+struct Cluster<'a> {
+    table: &'a Distances<'a>,
+    first: usize,
+    /// A bit for each point.
+    members: [u64; MOST_POINTS / 64],
+    changed: bool,
+    /// Each point's weighted sum of squared distances to the members.
+    sums: &'a mut [Lane],
+    /// Its squared distance from the centre: NaN, which is never the nearest, if there is none.
+    from_centre: &'a mut [Lane],
+    size: f64,
+    within: f64,
+    /// The most that the members' own sums have come to since they were made afresh.
+    peak: f64,
+}
+
+impl<'a> Cluster<'a> {
+    fn new(table: &'a Distances, first: usize, room: &'a mut [Lane]) -> Self {
+        let (sums, from_centre) = room.split_at_mut(room.len() / 2);
+        let (members, peak) = (Default::default(), f64::INFINITY);
+        Self {
+            table,
+            first,
+            members,
+            changed: true,
+            sums,
+            from_centre,
+            size: 0.0,
+            within: 0.0,
+            peak,
         }
-        for (block, lane) in into.iter_mut().enumerate() {
+    }
+
+    #[inline(always)]
+    fn flip(&mut self, point: u32) {
+        self.members[point as usize / 64] ^= 1 << (point % 64);
+        self.changed = true;
+    }
+
+    #[inline(always)]
+    fn add<S: Simd, const N: usize>(&mut self, simd: S, points: [u32; N], sign: f64) {
+        let (mut rows, mut weights) = ([&[][..]; N], [0.0; N]);
+        for (i, point) in points.into_iter().enumerate() {
+            rows[i] = &self.table.row(point)[self.first..][..self.sums.len()];
+            weights[i] = sign * self.table.weights[point as usize];
+        }
+        for (block, lane) in self.sums.iter_mut().enumerate() {
             let mut sum = lane.load(simd);
-            for i in 0..4 {
+            for i in 0..N {
                 sum = rows[i][block].load(simd).mul_add_precise(weights[i], sum);
             }
             lane.store(sum);
         }
     }
-    let (mut size, mut pairs) = (0.0, 0.0);
-    for &point in cluster {
-        (size, pairs) = (size + weight(point), pairs + weight(point) * at(into, point));
+
+    /// The size, and the weighted total of the members' own sums.
+    #[inline(always)]
+    fn totals(&self, members: &[u32]) -> (f64, f64) {
+        members.iter().fold((0.0, 0.0), |(size, pairs), &point| {
+            let weight = self.table.weights[point as usize];
+            (size + weight, pairs + weight * at(self.sums, point - (self.first * WIDTH) as u32))
+        })
     }
-    let within = pairs / (2.0 * size);
-    for sum in into {
-        sum.store((sum.load(simd) - within) / size);
+
+    /// Brings the rest up to date with the members. `listed` is room for them.
+    #[inline(always)]
+    fn measure<S: Simd>(&mut self, simd: S, listed: &mut Vec<u32>) {
+        listed.clear();
+        for (word, mut bits) in (0..).zip(self.members) {
+            while bits != 0 {
+                listed.push(64 * word + bits.trailing_zeros());
+                bits &= bits - 1;
+            }
+        }
+        let (mut size, mut pairs) =
+            if self.peak.is_finite() { self.totals(listed) } else { (0.0, 0.0) };
+        // Taking a far point off the sums has left them few digits.
+        if pairs * MOST_SHRINKING <= self.peak {
+            self.sums.fill(Lane::default());
+            // Four at a time, so that a sum is not stored after each.
+            let (fours, rest) = listed.as_chunks::<4>();
+            for &four in fours {
+                self.add(simd, four, 1.0);
+            }
+            for &point in rest {
+                self.add(simd, [point], 1.0);
+            }
+            ((size, pairs), self.peak) = (self.totals(listed), 0.0);
+        }
+        (self.size, self.within) = (size, pairs / (2.0 * size));
+        (self.peak, self.changed) = (self.peak.max(pairs), false);
+        for (squared, sum) in self.from_centre.iter_mut().zip(&*self.sums) {
+            squared.store((sum.load(simd) - self.within) / size);
+        }
     }
-    (size, within)
 }
