@@ -112,6 +112,20 @@ fn long_files_of_numbers_in_any_notation_keep_every_bit() {
     }
 }
 
+/// Long lines make longer chunks, and each column goes from words to numbers in its own time.
+#[test]
+fn thousands_of_columns_are_read_back() {
+    let (place, mut random) = (Place::new(), random(2, 0));
+    let mut cell = |column: u32| f64::from(random.random_range(0..2 + column / 8)) / 4.0;
+    let rows = (0..220).map(|_| (0..2500).map(&mut cell).collect_vec()).collect_vec();
+    place.write("t.csv", rows.iter().map(|row| row.iter().join(",")).join("\n"));
+    let sheet = read::file(&place.path("t.csv"), &Format::default()).unwrap();
+    for column in 0..2500 {
+        let read = sheet.numbers(column, &[]).unwrap();
+        itertools::assert_equal(read, rows.iter().map(|row| row[column]));
+    }
+}
+
 /// `CUTBENCH_FUZZ` sets the number of cases, for a longer search.
 #[test]
 fn damaged_files_never_panic() {

@@ -9,7 +9,7 @@ mod profiles;
 use cutbench_sdk::Accepts;
 use cutbench_sdk::prelude::*;
 use cutbench_stats::moments::members;
-use cutbench_stats::{Threads, mean, place_of_least, random};
+use cutbench_stats::{Threads, greatest, mean, place_of_least, random};
 use itertools::Itertools;
 use ndarray::{Array2, Axis};
 use profiles::{Profiles, Unranked};
@@ -73,8 +73,8 @@ fn rates(data: &Counts) -> Array2<f64> {
     if data.text("reading") == "best" {
         rates /= &rates.sum_axis(Axis(0));
     }
-    let greatest = rates.fold(0.0, |a: f64, &b| a.max(b));
-    (rates / greatest).as_standard_layout().into_owned()
+    rates /= greatest(rates.iter().copied());
+    rates.as_standard_layout().into_owned()
 }
 
 /// The examinations of each step, hardest first.
@@ -124,9 +124,17 @@ fn run(
         let labels =
             data.cluster(data.text("algorithm"), &settings, points.view(), 0, random.random())?;
         let clusters = members(&labels, labels.iter().max().map_or(0, |&last| last as usize + 1));
-        let peak = place_of_least(
-            clusters.iter().map(|cluster| -mean(cluster.iter().map(|&at| means[at as usize]))),
-        );
+        let heights = |means: &[f64]| {
+            let height = |cluster: &Vec<u32>| mean(cluster.iter().map(|&at| means[at as usize]));
+            clusters.iter().map(height).collect_vec()
+        };
+        let mut found = heights(&means);
+        let near_top = greatest(found.iter().copied()) * (1.0 - 1e-10);
+        // A near tie goes by sums in the schools' own order, so that no guess can settle it.
+        if found.iter().filter(|&&height| height > near_top).count() > 1 {
+            found = heights(&unranked.means(&schools));
+        }
+        let peak = place_of_least(found.iter().map(|height| -height));
         steps.push(
             clusters[peak].iter().map(|&at| unranked.examinations[at as usize]).sorted().collect(),
         );

@@ -253,3 +253,17 @@ impl<'a> Cluster<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cluster_that_loses_a_far_point_keeps_its_digits() {
+        let values = [0.1, 0.2, 0.6, 1e7, 1e7 + 1.0];
+        let table = Distances::new(Points { values: &values, weights: &[1.0; 5], d: 1 });
+        let fit = table.settled(vec![0, 0, 0, 0, 1], 2);
+        assert_eq!(fit.labels, [0, 0, 0, 1, 1]);
+        assert!((fit.within[0] - (0.04 + 0.01 + 0.09)).abs() < 1e-15, "{}", fit.within[0]);
+    }
+}

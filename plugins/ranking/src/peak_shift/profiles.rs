@@ -124,3 +124,35 @@ impl<'a> Unranked<'a> {
         Profiles { points: all.products.points(), means }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rand::RngExt;
+
+    #[test]
+    fn few_coordinates_keep_the_products_as_schools_and_examinations_come_and_go() {
+        let mut random = cutbench_stats::random(1, 0);
+        let mut rates = Array2::from_shape_fn((200, 45), |_| random.random_range(0.0..1.0));
+        let twin = rates.column(0).to_owned();
+        rates.column_mut(1).assign(&twin);
+        let mut unranked = Unranked::all(&rates);
+        for step in 0..43 {
+            // Every seventh step loses a school that was thought to last.
+            let leads = |&school: &usize| match school {
+                0 => step % 7 != 6,
+                _ => school < 40 + 2 * step || random.random_bool(0.1),
+            };
+            let schools = (0..200).filter(leads).collect_vec();
+            let few = unranked.in_few_coordinates(&schools, |school| school < 30 + 2 * step);
+            let whole = unranked.whole(&schools);
+            let errors = few.points.dot(&few.points.t()) - whole.points.dot(&whole.points.t());
+            assert!(errors.iter().all(|error| error.abs() < 1e-11), "step {step}");
+            assert!(few.means.iter().zip(whole.means).all(|(a, b)| (a - b).abs() < 1e-14));
+            assert!(few.points.ncols() < unranked.examinations.len());
+            assert_eq!(few.points.row(0), few.points.row(1));
+            let leaving = random.random_range(2..unranked.examinations.len());
+            unranked.remove(unranked.examinations[leaving]);
+        }
+    }
+}
