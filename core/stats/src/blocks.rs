@@ -253,17 +253,35 @@ impl Blocks {
         threads.map(tasks, |(lanes, out)| vectorised!(distances(lanes, metric, other, out)));
     }
 
-    /// The distances to the points of a tile, and a bit for each that is within `reach`.
-    pub fn tile_within(
+    /// Calls `visit` with the place and distance of each point of a tile that is within `reach`,
+    /// which it may lower. `room` is to work in.
+    #[inline]
+    pub fn visit_tile(
         &self,
         tile: Range<usize>,
-        metric: Metric,
-        other: &[f64],
-        reach: f64,
-        out: &mut [f64; TILE],
-    ) -> u64 {
+        (metric, other): (Metric, &[f64]),
+        reach: &mut f64,
+        room: &mut [f64; TILE],
+        mut visit: impl FnMut(usize, f64) -> f64,
+    ) {
         let lanes = &self.lanes[tile.start / WIDTH * self.d..tile.end.div_ceil(WIDTH) * self.d];
-        vectorised!(within(lanes, metric, other, reach, out)) & (u64::MAX >> (TILE - tile.len()))
+        // Most points are out of reach, and need no square root. The bound allows for rounding.
+        let (quick, bound) = match metric {
+            Metric::Euclidean => {
+                (Metric::SquaredEuclidean, *reach * *reach * (1.0 + 1e-12) + f64::MIN_POSITIVE)
+            }
+            _ => (metric, *reach),
+        };
+        let mut near = vectorised!(within(lanes, quick, other, bound, room));
+        near &= u64::MAX >> (TILE - tile.len());
+        while near != 0 {
+            let at = near.trailing_zeros() as usize;
+            near &= near - 1;
+            let distance = if quick == metric { room[at] } else { room[at].sqrt() };
+            if distance <= *reach {
+                *reach = visit(tile.start + at, distance);
+            }
+        }
     }
 }
 

@@ -33,6 +33,7 @@ impl Lane {
         self.store(a.mul_add_precise(b, self.load(simd)));
     }
 
+    #[inline]
     pub fn sum(&self) -> f64 {
         self.0.iter().sum()
     }

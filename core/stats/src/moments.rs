@@ -50,7 +50,9 @@ impl<'a> Points<'a> {
 
 /// The points of each of k clusters; labels from k up are left out.
 pub fn members(labels: &[u32], k: usize) -> Vec<Vec<u32>> {
-    let mut members = vec![Vec::new(); k];
+    let mut sizes = vec![0; k + 1];
+    labels.iter().for_each(|&label| sizes[k.min(label as usize)] += 1);
+    let mut members: Vec<_> = sizes[..k].iter().map(|&size| Vec::with_capacity(size)).collect();
     for (point, &label) in labels.iter().enumerate().filter(|(_, label)| (**label as usize) < k) {
         members[label as usize].push(point as u32);
     }

@@ -118,7 +118,7 @@ impl Tree {
     ) {
         let mut waiting = Vec::with_capacity(64);
         waiting.push((self.nodes.len() - 1, 0.0));
-        let mut distances = [0.0; TILE];
+        let mut room = [0.0; TILE];
         while let Some((node, at_least)) = waiting.pop() {
             let Node { points, children, .. } = &self.nodes[node];
             if at_least > reach || skipped(node) {
@@ -130,15 +130,14 @@ impl Tree {
                 waiting.extend(if a.1 <= b.1 { [b, a] } else { [a, b] });
                 continue;
             }
-            let mut within =
-                self.blocks.tile_within(points.clone(), self.metric, from, reach, &mut distances);
-            while within != 0 {
-                let at = within.trailing_zeros() as usize;
-                within &= within - 1;
-                if distances[at] <= reach {
-                    reach = visit(self.order[points.start + at], distances[at]);
-                }
-            }
+            let visit = |at: usize, distance| visit(self.order[at], distance);
+            self.blocks.visit_tile(
+                points.clone(),
+                (self.metric, from),
+                &mut reach,
+                &mut room,
+                visit,
+            );
         }
     }
 

@@ -153,14 +153,7 @@ fn price<S: Simd>(
                 losses[i] = weight.mul_add_precise(distances[i].min(next) - with_both, losses[i]);
             }
         }
-        for (change, loss) in change.iter_mut().zip(losses) {
-            *change = loss.reduce_sum();
-        }
+        *change = losses.map(Vector::reduce_sum);
     }
-    // Within `map` the sums would not be compiled for this processor.
-    let mut totals = [0.0; TOGETHER];
-    for (total, gain) in totals.iter_mut().zip(gains) {
-        *total = gain.reduce_sum();
-    }
-    totals
+    gains.map(Vector::reduce_sum)
 }
