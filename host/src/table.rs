@@ -190,7 +190,9 @@ impl Field {
             Self::Text(word) => text.push_str(word),
             Self::List(fields) => {
                 for (at, field) in fields.iter().enumerate() {
-                    text.push_str(if at > 0 { " " } else { "" });
+                    if at > 0 {
+                        text.push(' ');
+                    }
                     field.spell(text);
                 }
             }

@@ -80,7 +80,12 @@ pub fn twelve_digits(x: f64) -> f64 {
     if !x.is_normal() || x.abs() < 1e-290 {
         return x;
     }
-    let scale = 10f64.powi(11 - libm::log10(x.abs()).floor() as i32);
+    // Counting digits is many times quicker than a logarithm.
+    let exponent = match x.abs() {
+        size @ 1e-5..1e10 => ((size * 1e6) as u64).ilog10() as i32 - 6,
+        size => libm::log10(size).floor() as i32,
+    };
+    let scale = 10f64.powi(11 - exponent);
     (x * scale).round() / scale
 }
 
@@ -105,5 +110,15 @@ mod tests {
     fn rounding_noise_does_not_split_a_tie() {
         assert_eq!(twelve_digits(0.1 + 0.2), twelve_digits(0.3));
         assert_ne!(twelve_digits(0.300_000_000_01), twelve_digits(0.3));
+    }
+
+    #[test]
+    fn twelve_digits_are_kept_at_every_size_and_beside_a_power_of_ten() {
+        for exponent in -9..=11 {
+            let at = |digits: &str| format!("{digits}e{exponent}").parse::<f64>().unwrap();
+            assert_eq!(twelve_digits(at("-1.234567890126")), at("-1.23456789013"));
+            assert_eq!(twelve_digits(at("9.876543210984")), at("9.87654321098"));
+            assert_eq!(twelve_digits(at("1").next_down()), at("1"));
+        }
     }
 }

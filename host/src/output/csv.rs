@@ -12,7 +12,9 @@ pub fn write(out: &mut dyn Write, table: &Table) -> Result<()> {
 
 fn lines<'a>(rows: impl Iterator<Item = std::borrow::Cow<'a, [Field]>>) -> Result<Vec<u8>> {
     let (mut writer, mut text) = (csv::Writer::from_writer(Vec::new()), String::new());
+    let mut record = csv::ByteRecord::new();
     for fields in rows {
+        record.clear();
         for field in fields.iter() {
             text.clear();
             field.spell(&mut text);
@@ -25,9 +27,9 @@ fn lines<'a>(rows: impl Iterator<Item = std::borrow::Cow<'a, [Field]>>) -> Resul
             {
                 text.insert(0, '\'');
             }
-            writer.write_field(&text)?;
+            record.push_field(text.as_bytes());
         }
-        writer.write_record(None::<&[u8]>)?;
+        writer.write_byte_record(&record)?;
     }
     Ok(writer.into_inner()?)
 }

@@ -11,7 +11,6 @@ use crate::table::{Field, Notes};
 use crate::wording::count;
 use cutbench_stats::arcs::{Membership, Outline, Shape};
 use cutbench_stats::moments::members;
-use cutbench_stats::place_of_least;
 use itertools::Itertools;
 use std::sync::Arc;
 
@@ -48,15 +47,20 @@ impl Profiles {
             self.clusters[cluster].1.combined(self.offset(row, cluster), shape, self.factor)
         };
         let combined = (0..self.clusters.len()).map(combined).collect_vec();
-        let best = |leaders: &[f64]| {
-            Some(place_of_least(leaders.iter().map(|x| -x))).filter(|&at| leaders[at] > 0.0)
+        let best = |counts: &dyn Fn(usize) -> bool| {
+            let mut best = (None, 0.0);
+            for (cluster, &membership) in combined.iter().enumerate() {
+                if membership > best.1 && counts(cluster) {
+                    best = (Some(cluster), membership);
+                }
+            }
+            best.0
         };
-        let main = best(&combined);
-        let as_additional = |(cluster, &membership): (usize, &f64)| {
-            let reaches = self.clusters[cluster].1.reaches(self.offset(row, cluster), self.factor);
-            membership * f64::from(reaches & (Some(cluster) != main))
-        };
-        let additional = best(&combined.iter().enumerate().map(as_additional).collect_vec());
+        let main = best(&|_| true);
+        let additional = best(&|cluster| {
+            Some(cluster) != main
+                && self.clusters[cluster].1.reaches(self.offset(row, cluster), self.factor)
+        });
         [
             main.map(|cluster| cluster + 1).into(),
             additional.map(|cluster| cluster + 1).into(),
