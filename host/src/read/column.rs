@@ -126,16 +126,8 @@ impl Coded {
     #[inline(always)]
     fn common(word: &[u8]) -> Option<u8> {
         match *word {
-            [byte] => Some(SINGLE[byte as usize]).filter(|&code| code != 0),
-            _ => Self::common_of_other_length(word),
-        }
-    }
-
-    /// Kept apart, or every answer would go through a table of jumps.
-    #[inline(never)]
-    fn common_of_other_length(word: &[u8]) -> Option<u8> {
-        match *word {
             [] => Some(0),
+            [byte] => Some(SINGLE[byte as usize]).filter(|&code| code != 0),
             [tens @ b'1'..=b'9', units @ b'0'..=b'9'] => {
                 Some(1 + (tens - b'0') * 10 + (units - b'0'))
             }

@@ -15,7 +15,8 @@ pub const BATCH: usize = 64;
 /// The bytes that the text must have on each side of a cell.
 pub const MARGIN: usize = 24;
 
-/// A cell of up to this many bytes has at most eight decimals, and digits that a number holds exactly.
+/// A cell of up to this many bytes has at most eight decimals, and digits that a number holds
+/// exactly.
 const SHORT: u32 = 10;
 
 type Words = [u64; BATCH];

@@ -69,12 +69,13 @@ pub fn methods() -> Method {
 
 /// schools x examinations, with a greatest entry of 1.
 fn rates(data: &Counts) -> Array2<f64> {
-    let mut rates = &data.counts / &ndarray::aview1(data.sizes).insert_axis(Axis(1));
+    let mut rates = data.counts.as_standard_layout().into_owned();
+    rates /= &ndarray::aview1(data.sizes).insert_axis(Axis(1));
     if data.text("reading") == "best" {
         rates /= &rates.sum_axis(Axis(0));
     }
     rates /= greatest(rates.iter().copied());
-    rates.as_standard_layout().into_owned()
+    rates
 }
 
 /// The examinations of each step, hardest first.

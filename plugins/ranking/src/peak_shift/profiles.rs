@@ -23,14 +23,13 @@ pub struct Unranked<'a> {
 /// What some schools add to the points' sums and inner products.
 #[derive(Clone)]
 struct Share {
-    schools: usize,
     sums: Vec<f64>,
     products: Products,
 }
 
 impl Share {
     fn none(points: usize) -> Self {
-        Self { schools: 0, sums: vec![0.0; points], products: Products::zero(points) }
+        Self { sums: vec![0.0; points], products: Products::zero(points) }
     }
 
     /// `rates` has the lanes of one school after another.
@@ -39,7 +38,6 @@ impl Share {
             for (sums, lane) in self.sums.chunks_mut(WIDTH).zip(school) {
                 sums.iter_mut().zip(lane.0).for_each(|(sum, rate)| *sum += rate);
             }
-            self.schools += 1;
         }
         self.products.add(rates);
     }
@@ -100,7 +98,8 @@ impl<'a> Unranked<'a> {
         if schools.len() <= count {
             return self.whole(schools);
         }
-        if schools.iter().filter(|&&school| self.lasts[school]).count() < self.lasting.schools {
+        let still_leading = schools.iter().filter(|&&school| self.lasts[school]).count();
+        if still_leading < self.lasts.iter().filter(|&&lasts| lasts).count() {
             self.lasting = Share::none(count);
             self.lasts.fill(false);
         }
